@@ -1,0 +1,67 @@
+// Package atomicfile writes files that appear whole or not at all, even across a power cut.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// File is a hidden file that Commit gives its name.
+type File struct{ *os.File }
+
+// Create starts a file in dir. The caller must Abort it, which does nothing after Commit.
+func Create(dir string, perm fs.FileMode) (File, error) {
+	f, err := os.OpenFile(filepath.Join(dir, ".partial-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
+	return File{f}, err
+}
+
+// Commit syncs the file and moves it to path, which must be on the same file system.
+func (f File) Commit(path string) error {
+	if err := errors.Join(f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(f.Name(), path); err != nil {
+		return err
+	}
+	if runtime.GOOS == "windows" { // folders cannot be synced there
+		return nil
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// Abort discards the file.
+func (f File) Abort() {
+	_ = f.Close()
+	_ = os.Remove(f.Name())
+}
+
+// Write replaces path with what fill writes, or leaves it as it was.
+func Write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
+	f, err := Create(filepath.Dir(path), perm)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	defer f.Abort()
+	w := bufio.NewWriterSize(f, 1<<16)
+	if err = fill(w); err == nil {
+		err = w.Flush()
+	}
+	if err == nil {
+		err = f.Commit(path)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
