@@ -1,0 +1,2 @@
+// Package catalog links every kind of job and task into the program that imports it.
+package catalog

@@ -1,0 +1,89 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"go.etcd.io/bbolt"
+	berrors "go.etcd.io/bbolt/errors"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/connectome/connectome/internal/job"
+	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/store"
+)
+
+// resultsBucket maps a task's digest to its encoded result. Its name carries the format's version.
+var resultsBucket = []byte("results 1")
+
+// A cache keeps finished tasks in a folder.
+type cache struct {
+	blobs   *store.Folder
+	results *bbolt.DB
+}
+
+func openCache(dir string) (*cache, error) {
+	blobs, err := store.OpenFolder(filepath.Join(dir, "blobs"))
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, "results.db")
+	results, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second})
+	if errors.Is(err, berrors.ErrTimeout) {
+		return nil, fmt.Errorf("%s: another run is using this folder", dir)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w; delete it to compute everything again", path, err)
+	}
+	return &cache{blobs, results}, nil
+}
+
+func (c *cache) close() error { return c.results.Close() }
+
+// run returns the task's kept result, or runs it and keeps that.
+func (c *cache) run(ctx context.Context, spec proto.Message) (result proto.Message, reused bool, err error) {
+	digest, err := job.Digest(spec, kernel.Class())
+	if err != nil {
+		return nil, false, err
+	}
+	if result := c.find(ctx, digest, spec); result != nil {
+		return result, true, nil
+	}
+	if result, err = job.RunTask(ctx, c.blobs, spec); err != nil {
+		return nil, false, err
+	}
+	encoded, err := job.Encode(result)
+	if err != nil {
+		return nil, false, err
+	}
+	return result, false, c.results.Update(func(tx *bbolt.Tx) error {
+		bucket, err := tx.CreateBucketIfNotExists(resultsBucket)
+		if err != nil {
+			return err
+		}
+		return bucket.Put([]byte(digest), encoded)
+	})
+}
+
+// find returns nil unless the result is there with all its blobs.
+func (c *cache) find(ctx context.Context, digest string, spec proto.Message) (result proto.Message) {
+	err := c.results.View(func(tx *bbolt.Tx) (err error) {
+		if bucket := tx.Bucket(resultsBucket); bucket != nil {
+			if encoded := bucket.Get([]byte(digest)); encoded != nil {
+				result, err = job.DecodeResult(spec, encoded)
+			}
+		}
+		return err
+	})
+	if err != nil || result == nil {
+		return nil
+	}
+	for _, blob := range job.Blobs(result) {
+		if present, _ := c.blobs.Has(ctx, blob); !present {
+			return nil
+		}
+	}
+	return result
+}
