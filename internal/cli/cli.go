@@ -1,0 +1,46 @@
+// Package cli is the command line. A command parses its flags, calls the package client, and prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands lists the command line. Each has a method Run(context.Context, *console) error.
+type commands struct {
+}
+
+// A console is where a command prints: results to out, progress and notes to err.
+type console struct{ out, err io.Writer }
+
+// Main runs the process's command line, and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal kills
+
+	parsed := kong.Parse(&commands{},
+		kong.Name("connectome"),
+		kong.Description("Compare the inner workings of neural networks, and of brains, by the topology of their connectomes."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	err := parsed.Run(&console{os.Stdout, os.Stderr})
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, context.Canceled), errors.Is(err, context.Cause(ctx)):
+		fmt.Fprintln(os.Stderr, "connectome: interrupted")
+		return 130
+	default:
+		fmt.Fprintln(os.Stderr, "connectome:", err)
+		return 1
+	}
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/connectome/connectome/client"
+	"github.com/connectome/connectome/client/local"
+	"github.com/connectome/connectome/internal/machine"
+)
+
+// computeFlags belong to every command that computes.
+type computeFlags struct {
+	JSON       bool     `help:"Print one JSON object instead of tables."`
+	Seed       *uint64  `group:"Computing" help:"Seed of every random choice (default: 1, or the experiment file's)." placeholder:"N"`
+	Threads    uint16   `group:"Computing" help:"Cores to use locally (default: all)." placeholder:"N"`
+	Memory     byteSize `group:"Computing" help:"Memory to use locally, such as 4GiB (default: three quarters of the machine's)." placeholder:"SIZE"`
+	Scratch    string   `group:"Computing" help:"Folder for what does not fit in memory (default: the temporary folder)." placeholder:"DIR" type:"existingdir"`
+	NoCache    bool     `group:"Computing" help:"Reuse no earlier result."`
+	MaxWorkers uint16   `group:"Computing" help:"Most workers of a cluster to use (default: all)." placeholder:"N"`
+}
+
+func (f *computeFlags) seed() uint64 {
+	if f.Seed == nil {
+		return 1
+	}
+	return *f.Seed
+}
+
+// compute calls use with the client that the flags ask for. Progress is off the screen by the time it returns.
+func compute[T any](_ context.Context, f *computeFlags, con *console, use func(*client.Client) (T, error)) (T, error) {
+	memory := machine.Memory(int64(f.Memory))
+	debug.SetMemoryLimit(memory)
+	c := local.New(local.Options{Threads: int(f.Threads), Memory: memory, Scratch: f.Scratch})
+	display := newProgressDisplay(con.err)
+	defer display.close()
+	c.Progress, c.Note = display.update, display.note
+	c.NoCache, c.MaxWorkers = f.NoCache, int(f.MaxWorkers)
+	value, err := use(c)
+	return value, errors.Join(err, c.Close())
+}
+
+// A byteSize is a flag such as 4GiB.
+type byteSize int64
+
+func (s *byteSize) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(string(text))
+	if err != nil || n == 0 || n > math.MaxInt64 {
+		return fmt.Errorf("%q is not a size such as 512MiB or 4GiB", text)
+	}
+	*s = byteSize(n)
+	return nil
+}

@@ -1,0 +1,12 @@
+// Command connectome compares the inner workings of neural networks, and of brains, by the topology of their connectomes.
+package main
+
+import (
+	"os"
+
+	"github.com/connectome/connectome/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main())
+}
