@@ -15,6 +15,7 @@ import (
 
 // commands lists the command line. Each has a method Run(context.Context, *console) error.
 type commands struct {
+	Run runCommand `cmd:"" help:"Run an experiment file, and write its tables and report."`
 }
 
 // A console is where a command prints: results to out, progress and notes to err.

@@ -50,9 +50,12 @@ func (r *Report) Heading(text string) { r.parts = append(r.parts, part{Heading: 
 // Text adds a paragraph.
 func (r *Report) Text(text string) { r.parts = append(r.parts, part{Text: text}) }
 
+// Show adds t to the page alone.
+func (r *Report) Show(t *pb.Table) { r.parts = append(r.parts, part{Table: t}) }
+
 // Table adds t to the page, and as tables/NAME.csv and tables/NAME.tex.
 func (r *Report) Table(name string, t *pb.Table) {
-	r.parts = append(r.parts, part{Table: t})
+	r.Show(t)
 	r.CSV("tables/"+name, t)
 	r.File("tables/"+name+".tex", func(w io.Writer) error { return table.WriteLaTeX(w, t) })
 }
@@ -91,7 +94,7 @@ func (r *Report) Attach(path string, blob *pb.Blob) {
 	r.result.Files = append(r.result.Files, &pb.File{Path: path, Blob: blob})
 }
 
-// Finish adds results.json, results.csv and report.html, which ends with the settings: the spec with its defaults applied.
+// Finish adds results.json, results.csv and report.html, which ends with any settings: the spec with its defaults applied.
 // tidy has one row for each finding.
 func (r *Report) Finish(settings proto.Message, results any, tidy *pb.Table) (*pb.ExperimentResult, error) {
 	r.File("results.json", func(w io.Writer) error {
@@ -101,8 +104,10 @@ func (r *Report) Finish(settings proto.Message, results any, tidy *pb.Table) (*p
 	})
 	r.CSV("results", tidy)
 	r.result.Tidy = tidy
-	r.Heading("Settings")
-	r.Table("settings", settingsTable(settings))
+	if settings != nil {
+		r.Heading("Settings")
+		r.Table("settings", settingsTable(settings))
+	}
 	r.File("report.html", func(w io.Writer) error {
 		return template.Must(template.New("page").Parse(pageTemplate)).Execute(w, map[string]any{"Title": r.title, "Parts": r.parts})
 	})

@@ -1,2 +1,4 @@
 // Package catalog links every kind of job and task into the program that imports it.
 package catalog
+
+import _ "github.com/connectome/connectome/internal/job/sweep" // defines its kinds

@@ -404,6 +404,293 @@ func (x *SweepPoint) GetExperiment() *anypb.Any {
 	return nil
 }
 
+// PlanJob validates an experiment and returns its Plan, without running it.
+type PlanJob struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Experiment    *anypb.Any             `protobuf:"bytes,1,opt,name=experiment,proto3" json:"experiment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanJob) Reset() {
+	*x = PlanJob{}
+	mi := &file_connectome_v1_experiment_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanJob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanJob) ProtoMessage() {}
+
+func (x *PlanJob) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_experiment_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanJob.ProtoReflect.Descriptor instead.
+func (*PlanJob) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_experiment_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *PlanJob) GetExperiment() *anypb.Any {
+	if x != nil {
+		return x.Experiment
+	}
+	return nil
+}
+
+// Plan is the work of an experiment that starts from nothing.
+type Plan struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Stages []*PlanStage           `protobuf:"bytes,1,rep,name=stages,proto3" json:"stages,omitempty"`
+	// How many tasks can run at once.
+	Slots         int64 `protobuf:"varint,2,opt,name=slots,proto3" json:"slots,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Plan) Reset() {
+	*x = Plan{}
+	mi := &file_connectome_v1_experiment_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Plan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Plan) ProtoMessage() {}
+
+func (x *Plan) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_experiment_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Plan.ProtoReflect.Descriptor instead.
+func (*Plan) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_experiment_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Plan) GetStages() []*PlanStage {
+	if x != nil {
+		return x.Stages
+	}
+	return nil
+}
+
+func (x *Plan) GetSlots() int64 {
+	if x != nil {
+		return x.Slots
+	}
+	return 0
+}
+
+type PlanStage struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Tasks int64                  `protobuf:"varint,2,opt,name=tasks,proto3" json:"tasks,omitempty"`
+	// The estimated time of them all on one core, from a brief trial.
+	CoreSeconds   float64 `protobuf:"fixed64,3,opt,name=core_seconds,json=coreSeconds,proto3" json:"core_seconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanStage) Reset() {
+	*x = PlanStage{}
+	mi := &file_connectome_v1_experiment_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanStage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanStage) ProtoMessage() {}
+
+func (x *PlanStage) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_experiment_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanStage.ProtoReflect.Descriptor instead.
+func (*PlanStage) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_experiment_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *PlanStage) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PlanStage) GetTasks() int64 {
+	if x != nil {
+		return x.Tasks
+	}
+	return 0
+}
+
+func (x *PlanStage) GetCoreSeconds() float64 {
+	if x != nil {
+		return x.CoreSeconds
+	}
+	return 0
+}
+
+// Dataset is a set of labelled samples. The client reads the files, fills in the arrays and classes, and clears the
+// path and the mirror.
+type Dataset struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// mnist, fashion-mnist and cifar-10 are downloaded when they are missing. Any other name is only a title.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// A folder of IDX files, of CIFAR-10's binary batches, or of one folder of images for each class.
+	Path string `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
+	// The URL of a folder to download from, in place of the publisher's.
+	Mirror string `protobuf:"bytes,3,opt,name=mirror,proto3" json:"mirror,omitempty"`
+	// samples x features, x height x width, or x channels x height x width. uint8 pixels, or float32.
+	Inputs *ArrayFile `protobuf:"bytes,4,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	// One int32 for each sample, from 0.
+	Labels *ArrayFile `protobuf:"bytes,5,opt,name=labels,proto3" json:"labels,omitempty"`
+	// With no test set, a stratified seventh of the samples becomes one.
+	TestInputs *ArrayFile `protobuf:"bytes,6,opt,name=test_inputs,json=testInputs,proto3" json:"test_inputs,omitempty"`
+	TestLabels *ArrayFile `protobuf:"bytes,7,opt,name=test_labels,json=testLabels,proto3" json:"test_labels,omitempty"`
+	// The name of each label.
+	Classes []string `protobuf:"bytes,8,rep,name=classes,proto3" json:"classes,omitempty"`
+	// The files hold samples x height x width x channels.
+	ChannelsLast *bool `protobuf:"varint,9,opt,name=channels_last,json=channelsLast,proto3,oneof" json:"channels_last,omitempty"`
+	// Use only a stratified sample of this many of the training samples.
+	Samples       *int32 `protobuf:"varint,10,opt,name=samples,proto3,oneof" json:"samples,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Dataset) Reset() {
+	*x = Dataset{}
+	mi := &file_connectome_v1_experiment_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Dataset) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Dataset) ProtoMessage() {}
+
+func (x *Dataset) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_experiment_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Dataset.ProtoReflect.Descriptor instead.
+func (*Dataset) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_experiment_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Dataset) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Dataset) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Dataset) GetMirror() string {
+	if x != nil {
+		return x.Mirror
+	}
+	return ""
+}
+
+func (x *Dataset) GetInputs() *ArrayFile {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+func (x *Dataset) GetLabels() *ArrayFile {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Dataset) GetTestInputs() *ArrayFile {
+	if x != nil {
+		return x.TestInputs
+	}
+	return nil
+}
+
+func (x *Dataset) GetTestLabels() *ArrayFile {
+	if x != nil {
+		return x.TestLabels
+	}
+	return nil
+}
+
+func (x *Dataset) GetClasses() []string {
+	if x != nil {
+		return x.Classes
+	}
+	return nil
+}
+
+func (x *Dataset) GetChannelsLast() bool {
+	if x != nil && x.ChannelsLast != nil {
+		return *x.ChannelsLast
+	}
+	return false
+}
+
+func (x *Dataset) GetSamples() int32 {
+	if x != nil && x.Samples != nil {
+		return *x.Samples
+	}
+	return 0
+}
+
 var File_connectome_v1_experiment_proto protoreflect.FileDescriptor
 
 const file_connectome_v1_experiment_proto_rawDesc = "" +
@@ -433,7 +720,35 @@ const file_connectome_v1_experiment_proto_rawDesc = "" +
 	"\x06values\x18\x01 \x03(\tR\x06values\x124\n" +
 	"\n" +
 	"experiment\x18\x02 \x01(\v2\x14.google.protobuf.AnyR\n" +
-	"experimentBFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
+	"experiment\"?\n" +
+	"\aPlanJob\x124\n" +
+	"\n" +
+	"experiment\x18\x01 \x01(\v2\x14.google.protobuf.AnyR\n" +
+	"experiment\"N\n" +
+	"\x04Plan\x120\n" +
+	"\x06stages\x18\x01 \x03(\v2\x18.connectome.v1.PlanStageR\x06stages\x12\x14\n" +
+	"\x05slots\x18\x02 \x01(\x03R\x05slots\"X\n" +
+	"\tPlanStage\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05tasks\x18\x02 \x01(\x03R\x05tasks\x12!\n" +
+	"\fcore_seconds\x18\x03 \x01(\x01R\vcoreSeconds\"\xa4\x03\n" +
+	"\aDataset\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04path\x18\x02 \x01(\tR\x04path\x12\x16\n" +
+	"\x06mirror\x18\x03 \x01(\tR\x06mirror\x120\n" +
+	"\x06inputs\x18\x04 \x01(\v2\x18.connectome.v1.ArrayFileR\x06inputs\x120\n" +
+	"\x06labels\x18\x05 \x01(\v2\x18.connectome.v1.ArrayFileR\x06labels\x129\n" +
+	"\vtest_inputs\x18\x06 \x01(\v2\x18.connectome.v1.ArrayFileR\n" +
+	"testInputs\x129\n" +
+	"\vtest_labels\x18\a \x01(\v2\x18.connectome.v1.ArrayFileR\n" +
+	"testLabels\x12\x18\n" +
+	"\aclasses\x18\b \x03(\tR\aclasses\x12(\n" +
+	"\rchannels_last\x18\t \x01(\bH\x00R\fchannelsLast\x88\x01\x01\x12\x1d\n" +
+	"\asamples\x18\n" +
+	" \x01(\x05H\x01R\asamples\x88\x01\x01B\x10\n" +
+	"\x0e_channels_lastB\n" +
+	"\n" +
+	"\b_samplesBFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
 
 var (
 	file_connectome_v1_experiment_proto_rawDescOnce sync.Once
@@ -447,7 +762,7 @@ func file_connectome_v1_experiment_proto_rawDescGZIP() []byte {
 	return file_connectome_v1_experiment_proto_rawDescData
 }
 
-var file_connectome_v1_experiment_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_connectome_v1_experiment_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_connectome_v1_experiment_proto_goTypes = []any{
 	(*ExperimentResult)(nil), // 0: connectome.v1.ExperimentResult
 	(*File)(nil),             // 1: connectome.v1.File
@@ -456,24 +771,34 @@ var file_connectome_v1_experiment_proto_goTypes = []any{
 	(*ArrayFile)(nil),        // 4: connectome.v1.ArrayFile
 	(*SweepJob)(nil),         // 5: connectome.v1.SweepJob
 	(*SweepPoint)(nil),       // 6: connectome.v1.SweepPoint
-	(*Blob)(nil),             // 7: connectome.v1.Blob
-	(*Array)(nil),            // 8: connectome.v1.Array
-	(*anypb.Any)(nil),        // 9: google.protobuf.Any
+	(*PlanJob)(nil),          // 7: connectome.v1.PlanJob
+	(*Plan)(nil),             // 8: connectome.v1.Plan
+	(*PlanStage)(nil),        // 9: connectome.v1.PlanStage
+	(*Dataset)(nil),          // 10: connectome.v1.Dataset
+	(*Blob)(nil),             // 11: connectome.v1.Blob
+	(*Array)(nil),            // 12: connectome.v1.Array
+	(*anypb.Any)(nil),        // 13: google.protobuf.Any
 }
 var file_connectome_v1_experiment_proto_depIdxs = []int32{
-	1, // 0: connectome.v1.ExperimentResult.files:type_name -> connectome.v1.File
-	2, // 1: connectome.v1.ExperimentResult.summary:type_name -> connectome.v1.Table
-	2, // 2: connectome.v1.ExperimentResult.tidy:type_name -> connectome.v1.Table
-	7, // 3: connectome.v1.File.blob:type_name -> connectome.v1.Blob
-	3, // 4: connectome.v1.Table.rows:type_name -> connectome.v1.Row
-	8, // 5: connectome.v1.ArrayFile.array:type_name -> connectome.v1.Array
-	6, // 6: connectome.v1.SweepJob.points:type_name -> connectome.v1.SweepPoint
-	9, // 7: connectome.v1.SweepPoint.experiment:type_name -> google.protobuf.Any
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	1,  // 0: connectome.v1.ExperimentResult.files:type_name -> connectome.v1.File
+	2,  // 1: connectome.v1.ExperimentResult.summary:type_name -> connectome.v1.Table
+	2,  // 2: connectome.v1.ExperimentResult.tidy:type_name -> connectome.v1.Table
+	11, // 3: connectome.v1.File.blob:type_name -> connectome.v1.Blob
+	3,  // 4: connectome.v1.Table.rows:type_name -> connectome.v1.Row
+	12, // 5: connectome.v1.ArrayFile.array:type_name -> connectome.v1.Array
+	6,  // 6: connectome.v1.SweepJob.points:type_name -> connectome.v1.SweepPoint
+	13, // 7: connectome.v1.SweepPoint.experiment:type_name -> google.protobuf.Any
+	13, // 8: connectome.v1.PlanJob.experiment:type_name -> google.protobuf.Any
+	9,  // 9: connectome.v1.Plan.stages:type_name -> connectome.v1.PlanStage
+	4,  // 10: connectome.v1.Dataset.inputs:type_name -> connectome.v1.ArrayFile
+	4,  // 11: connectome.v1.Dataset.labels:type_name -> connectome.v1.ArrayFile
+	4,  // 12: connectome.v1.Dataset.test_inputs:type_name -> connectome.v1.ArrayFile
+	4,  // 13: connectome.v1.Dataset.test_labels:type_name -> connectome.v1.ArrayFile
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_connectome_v1_experiment_proto_init() }
@@ -482,13 +807,14 @@ func file_connectome_v1_experiment_proto_init() {
 		return
 	}
 	file_connectome_v1_data_proto_init()
+	file_connectome_v1_experiment_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connectome_v1_experiment_proto_rawDesc), len(file_connectome_v1_experiment_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
