@@ -14,6 +14,7 @@ type lanewiseKernels struct {
 	lstmBackward func(n int, dGates, dBias, dCell, gates, before, cell, dOutput, dHidden *float32)
 	adam         func(n int, parameters, gradient, mean, square *float32, keepMean, takeMean, keepSquare, takeSquare, rate, epsilon float32)
 	addGaussian  func(n int, sums, x *float32, centre, exponent, height float32)
+	shortenRays  func(n int, lengths, x, y *float32, acrossX, acrossY, low, high, slopeX, slopeY, x0, y0, missScale float32)
 	transfer     [curveCount]func(n int, x *float32, bias, slope float32)
 }
 

@@ -775,6 +775,89 @@ done:
 	VZEROUPPER
 	RET
 
+// func shortenRaysAVX2F32(n int, lengths *float32, x *float32, y *float32, acrossX float32, acrossY float32, low float32, high float32, slopeX float32, slopeY float32, x0 float32, y0 float32, missScale float32)
+// Requires: AVX, AVX2, BMI2, FMA3
+TEXT ·shortenRaysAVX2F32(SB), NOSPLIT, $0-68
+	MOVQ         n+0(FP), AX
+	LEAQ         (AX)(AX*1), CX
+	ADDQ         CX, CX
+	LEAQ         (CX)(CX*2), CX
+	MOVQ         lengths+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         y+24(FP), BX
+	VBROADCASTSS acrossX+32(FP), Y0
+	VBROADCASTSS acrossY+36(FP), Y1
+	VBROADCASTSS low+40(FP), Y2
+	VBROADCASTSS high+44(FP), Y3
+	VBROADCASTSS slopeX+48(FP), Y4
+	VBROADCASTSS slopeY+52(FP), Y5
+	VBROADCASTSS x0+56(FP), Y6
+	VBROADCASTSS y0+60(FP), Y7
+	VBROADCASTSS missScale+64(FP), Y8
+
+whole:
+	CMPQ         AX, $0x08
+	JL           partial
+	VMOVUPS      (DX), Y9
+	VMOVUPS      (BX), Y10
+	VMULPS       Y10, Y1, Y11
+	VFMADD231PS  Y0, Y9, Y11
+	VSUBPS       Y6, Y9, Y9
+	VSUBPS       Y7, Y10, Y10
+	VMULPS       Y10, Y5, Y10
+	VFMADD231PS  Y4, Y9, Y10
+	VSUBPS       Y11, Y2, Y9
+	VSUBPS       Y3, Y11, Y11
+	VMAXPS       Y11, Y9, Y9
+	VBROADCASTSS constant00000000<>+0(SB), Y11
+	VSUBPS       Y10, Y11, Y11
+	VMAXPS       Y11, Y9, Y9
+	VMOVUPS      (CX), Y11
+	VMULPS       Y8, Y9, Y9
+	VMAXPS       Y9, Y10, Y9
+	VMINPS       Y9, Y11, Y9
+	VMOVUPS      Y9, (CX)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x08, AX
+	JMP          whole
+
+partial:
+	TESTQ        AX, AX
+	JZ           done
+	MOVQ         $-1, SI
+	SHLQ         $0x03, AX
+	BZHIQ        AX, SI, SI
+	VMOVQ        SI, X9
+	VPMOVSXBD    X9, Y9
+	VMASKMOVPS   (DX), Y9, Y10
+	VMASKMOVPS   (BX), Y9, Y11
+	VMULPS       Y11, Y1, Y1
+	VFMADD231PS  Y0, Y10, Y1
+	VSUBPS       Y6, Y10, Y0
+	VSUBPS       Y7, Y11, Y6
+	VMULPS       Y6, Y5, Y5
+	VFMADD231PS  Y4, Y0, Y5
+	VSUBPS       Y1, Y2, Y0
+	VSUBPS       Y3, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VBROADCASTSS constant00000000<>+0(SB), Y1
+	VSUBPS       Y5, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMASKMOVPS   (CX), Y9, Y1
+	VMULPS       Y8, Y0, Y0
+	VMAXPS       Y0, Y5, Y0
+	VMINPS       Y0, Y1, Y0
+	VMASKMOVPS   Y0, Y9, (CX)
+
+done:
+	VZEROUPPER
+	RET
+
+DATA constant00000000<>+0(SB)/4, $0x00000000
+GLOBL constant00000000<>(SB), RODATA|NOPTR, $4
+
 // func transferLeakyAVX2F32(n int, x *float32, bias float32, slope float32)
 // Requires: AVX, AVX2, BMI2, FMA3
 TEXT ·transferLeakyAVX2F32(SB), NOSPLIT, $0-24
@@ -821,9 +904,6 @@ partial:
 done:
 	VZEROUPPER
 	RET
-
-DATA constant00000000<>+0(SB)/4, $0x00000000
-GLOBL constant00000000<>(SB), RODATA|NOPTR, $4
 
 // func transferELUAVX2F32(n int, x *float32, bias float32, slope float32)
 // Requires: AVX, AVX2, BMI2, FMA3
@@ -1928,6 +2008,84 @@ partial:
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z0, Z1
 	VMOVUPS      Z1, K1, (CX)
+
+done:
+	VZEROUPPER
+	RET
+
+// func shortenRaysAVX512F32(n int, lengths *float32, x *float32, y *float32, acrossX float32, acrossY float32, low float32, high float32, slopeX float32, slopeY float32, x0 float32, y0 float32, missScale float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·shortenRaysAVX512F32(SB), NOSPLIT, $0-68
+	MOVQ         n+0(FP), AX
+	LEAQ         (AX)(AX*1), CX
+	ADDQ         CX, CX
+	LEAQ         (CX)(CX*2), CX
+	MOVQ         lengths+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         y+24(FP), BX
+	VBROADCASTSS acrossX+32(FP), Z0
+	VBROADCASTSS acrossY+36(FP), Z1
+	VBROADCASTSS low+40(FP), Z2
+	VBROADCASTSS high+44(FP), Z3
+	VBROADCASTSS slopeX+48(FP), Z4
+	VBROADCASTSS slopeY+52(FP), Z5
+	VBROADCASTSS x0+56(FP), Z6
+	VBROADCASTSS y0+60(FP), Z7
+	VBROADCASTSS missScale+64(FP), Z8
+
+whole:
+	CMPQ         AX, $0x10
+	JL           partial
+	VMOVUPS      (DX), Z9
+	VMOVUPS      (BX), Z10
+	VMULPS       Z10, Z1, Z11
+	VFMADD231PS  Z0, Z9, Z11
+	VSUBPS       Z6, Z9, Z9
+	VSUBPS       Z7, Z10, Z10
+	VMULPS       Z10, Z5, Z10
+	VFMADD231PS  Z4, Z9, Z10
+	VSUBPS       Z11, Z2, Z9
+	VSUBPS       Z3, Z11, Z11
+	VMAXPS       Z11, Z9, Z9
+	VBROADCASTSS constant00000000<>+0(SB), Z11
+	VSUBPS       Z10, Z11, Z11
+	VMAXPS       Z11, Z9, Z9
+	VMOVUPS      (CX), Z11
+	VMULPS       Z8, Z9, Z9
+	VMAXPS       Z9, Z10, Z9
+	VMINPS       Z9, Z11, Z9
+	VMOVUPS      Z9, (CX)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x10, AX
+	JMP          whole
+
+partial:
+	TESTQ        AX, AX
+	JZ           done
+	MOVQ         $-1, SI
+	BZHIQ        AX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS.Z    (DX), K1, Z9
+	VMOVUPS.Z    (BX), K1, Z10
+	VMULPS       Z10, Z1, Z1
+	VFMADD231PS  Z0, Z9, Z1
+	VSUBPS       Z6, Z9, Z0
+	VSUBPS       Z7, Z10, Z6
+	VMULPS       Z6, Z5, Z5
+	VFMADD231PS  Z4, Z0, Z5
+	VSUBPS       Z1, Z2, Z0
+	VSUBPS       Z3, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	VBROADCASTSS constant00000000<>+0(SB), Z1
+	VSUBPS       Z5, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	VMOVUPS.Z    (CX), K1, Z1
+	VMULPS       Z8, Z0, Z0
+	VMAXPS       Z0, Z5, Z0
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (CX)
 
 done:
 	VZEROUPPER

@@ -15,6 +15,9 @@ func adamAVX2F32(n int, parameters *float32, gradient *float32, mean *float32, s
 func addGaussianAVX2F32(n int, sums *float32, x *float32, centre float32, exponent float32, height float32)
 
 //go:noescape
+func shortenRaysAVX2F32(n int, lengths *float32, x *float32, y *float32, acrossX float32, acrossY float32, low float32, high float32, slopeX float32, slopeY float32, x0 float32, y0 float32, missScale float32)
+
+//go:noescape
 func transferLeakyAVX2F32(n int, x *float32, bias float32, slope float32)
 
 //go:noescape
@@ -40,6 +43,9 @@ func adamAVX512F32(n int, parameters *float32, gradient *float32, mean *float32,
 
 //go:noescape
 func addGaussianAVX512F32(n int, sums *float32, x *float32, centre float32, exponent float32, height float32)
+
+//go:noescape
+func shortenRaysAVX512F32(n int, lengths *float32, x *float32, y *float32, acrossX float32, acrossY float32, low float32, high float32, slopeX float32, slopeY float32, x0 float32, y0 float32, missScale float32)
 
 //go:noescape
 func transferLeakyAVX512F32(n int, x *float32, bias float32, slope float32)

@@ -1,10 +1,13 @@
 package main
 
-import "github.com/mmcloughlin/avo/reg"
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/reg"
+)
 
 func init() { families["lanewise"] = emitLanewise }
 
-// emitLanewise writes the formulas whose portable twins are in lstm.go, adam.go, gaussian.go and transfer.go.
+// emitLanewise writes the formulas whose portable twins are in lstm.go, adam.go, gaussian.go, rays.go and transfer.go.
 func emitLanewise(t target) {
 	if t.size != 4 {
 		return
@@ -13,6 +16,7 @@ func emitLanewise(t target) {
 	emitLanes(t, "lstmBackward", "dGates, dBias, dCell, gates, before, cell, dOutput, dHidden", "", (*laneWriter).lstmBackward)
 	emitLanes(t, "adam", "parameters, gradient, mean, square", "keepMean, takeMean, keepSquare, takeSquare, rate, epsilon", (*laneWriter).adam)
 	emitLanes(t, "addGaussian", "sums, x", "centre, exponent, height", (*laneWriter).addGaussian)
+	emitLanes(t, "shortenRays", "lengths, x, y", "acrossX, acrossY, low, high, slopeX, slopeY, x0, y0, missScale", (*laneWriter).shortenRays)
 
 	transfer := func(name string, f func(*laneWriter, reg.VecVirtual) reg.VecVirtual) {
 		emitLanes(t, name, "x", "bias, slope", func(w *laneWriter) { w.store("x", f(w, w.add(w.load("x"), w.scalars["bias"]))) })
@@ -89,4 +93,13 @@ func (w *laneWriter) addGaussian() {
 	// The floor keeps the sums clear of denormal numbers, which are slow.
 	bell := w.exp2(w.atLeast(w.mul(w.mul(offset, offset), w.scalars["exponent"]), -60))
 	w.store("sums", w.fma(w.scalars["height"], bell, w.load("sums")))
+}
+
+func (w *laneWriter) shortenRays() {
+	s, x, y := w.scalars, w.load("x"), w.load("y")
+	larger := func(a, b reg.VecVirtual) reg.VecVirtual { return w.binary(build.VMAXPS, a, b) }
+	across := w.fma(s["acrossX"], x, w.mul(s["acrossY"], y))
+	length := w.fma(s["slopeX"], w.sub(x, s["x0"]), w.mul(s["slopeY"], w.sub(y, s["y0"])))
+	miss := larger(larger(w.sub(s["low"], across), w.sub(across, s["high"])), w.sub(w.constant(0), length))
+	w.store("lengths", w.binary(build.VMINPS, w.load("lengths"), larger(length, w.mul(miss, s["missScale"]))))
 }
