@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -23,6 +25,8 @@ var resultsBucket = []byte("results 1")
 type cache struct {
 	blobs   *store.Folder
 	results *bbolt.DB
+	// running maps the digest of each started task to a channel that closes when it ends.
+	running sync.Map
 }
 
 func openCache(dir string) (*cache, error) {
@@ -37,10 +41,49 @@ func openCache(dir string) (*cache, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w; delete it to compute everything again", path, err)
 	}
-	return &cache{blobs, results}, nil
+	return &cache{blobs: blobs, results: results}, nil
 }
 
 func (c *cache) close() error { return c.results.Close() }
+
+// turns yields the index of each task to start, and the function to call when it ends. A task equal to one that is
+// running, as in two points of a sweep, comes last and waits for it, and so finds its result. c may be nil.
+func (c *cache) turns(ctx context.Context, tasks []job.Task[proto.Message]) iter.Seq2[int, func()] {
+	return func(yield func(int, func()) bool) {
+		type twin struct {
+			task  int
+			ended chan struct{}
+		}
+		var twins []twin
+		for i, t := range tasks {
+			finish := func() {}
+			if c != nil {
+				digest, _ := job.Digest(t.Spec, kernel.Class()) // run reports the error
+				ended := make(chan struct{})
+				if other, found := c.running.LoadOrStore(digest, ended); found {
+					twins = append(twins, twin{i, other.(chan struct{})})
+					continue
+				}
+				finish = func() {
+					c.running.Delete(digest)
+					close(ended)
+				}
+			}
+			if !yield(i, finish) {
+				return
+			}
+		}
+		for _, t := range twins {
+			select {
+			case <-t.ended:
+			case <-ctx.Done():
+			}
+			if !yield(t.task, func() {}) {
+				return
+			}
+		}
+	}
+}
 
 // run returns the task's kept result, or runs it and keeps that.
 func (c *cache) run(ctx context.Context, spec proto.Message) (result proto.Message, reused bool, err error) {

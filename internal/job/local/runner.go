@@ -82,11 +82,14 @@ func (r *Runner) Run(ctx context.Context, stage string, tasks []job.Task[proto.M
 	results, failures := make([]proto.Message, len(tasks)), make([]error, len(tasks))
 	report := r.startStage(stage, len(tasks))
 	group, starting := errgroup.WithContext(ctx)
-	for i, t := range tasks {
+	for i, finish := range r.cache.turns(starting, tasks) {
+		t := tasks[i]
 		if r.acquire(starting, t.Memory) != nil {
+			finish()
 			break
 		}
 		group.Go(func() error {
+			defer finish()
 			defer r.slots.Release(1)
 			defer r.memory.Release(t.Memory)
 			var reused bool
