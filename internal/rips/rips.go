@@ -1,0 +1,114 @@
+// Package rips computes Vietoris-Rips persistence over Z/2, in dimensions 0 and 1.
+//
+// It is the persistent cohomology algorithm of de Silva, Morozov and Vejdemo-Johansson. Edges enter in order of length,
+// and each carries the values that the living cocycles take on it. No triangle is stored: those that enter with an edge
+// are its lune, the nodes already joined to both its ends, which is one AND of two rows of bits. Nearly all are skipped:
+//
+//   - Clearing: an edge that joins two components ends a bar of dimension 0, and starts no cocycle.
+//   - Apparent pairs: an edge whose lune is not empty is paired at once with its first triangle.
+//   - Two triangles on adjacent nodes of a lune differ by the boundary of a tetrahedron and by earlier triangles, so one
+//     for each component of the lune is enough (Koyama, Mémoli, Robins and Turner).
+//   - Past the enclosing radius the complex is a cone, so longer edges never enter.
+//   - While no cocycle lives, edges whose lunes are not empty change nothing, and are not even sorted.
+package rips
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/connectome/connectome/internal/diagram"
+)
+
+// MaxNodes is the size of the largest graph.
+const MaxNodes = 1 << 16
+
+// Memory estimates the bytes that Persistence holds, beside its input.
+func Memory(nodes int) int64 {
+	n := int64(nodes)
+	// Each edge has 4 bytes in the order and 4 of labels. The rest is for cocycles, as on graphs of independent weights.
+	return 16*n*n + 1<<20
+}
+
+// Persistence returns the diagrams of the given finite distances: those above the diagonal, row by row.
+// Bars are ascending, and those of no length are left out. One bar of h0 is infinite, and none of h1.
+func Persistence(ctx context.Context, distances []float64, nodes int) (h0, h1 diagram.Diagram, err error) {
+	if nodes == 0 {
+		return nil, nil, nil
+	}
+	order := newEdgeOrder(distances, nodes)
+	f := filtration{graph: newGraph(nodes), cocycles: newCocycles(), labels: make([]label, len(distances)), parents: make([]int, nodes)}
+	for node := range f.parents {
+		f.parents[node] = node
+	}
+	for bucket := range order.buckets {
+		if f.cocycles.living == 0 && f.graph.closesTriangles(bucket) {
+			for _, e := range bucket {
+				f.graph.join(e.ends())
+			}
+			continue
+		}
+		for _, e := range order.sorted(bucket) {
+			if err := ctx.Err(); err != nil {
+				return nil, nil, err
+			}
+			f.add(e)
+		}
+	}
+	slices.SortFunc(f.h1, diagram.Bar.Compare)
+	return append(f.h0, diagram.Bar{Death: math.Inf(1)}), f.h1, nil
+}
+
+// A filtration is the complex on the edges added so far, and the bars that have ended.
+type filtration struct {
+	graph    *graph
+	cocycles *cocycles
+	// labels has one for each edge, in the order of the distances.
+	labels []label
+	// parents is a union-find forest of the nodes.
+	parents []int
+	h0, h1  diagram.Diagram
+}
+
+func (f *filtration) add(e measuredEdge) {
+	i, j := e.ends()
+	switch lune := f.graph.luneComponents(i, j); {
+	case len(lune) > 0:
+		f.fill(i, j, lune, e.length)
+	case f.root(i) == f.root(j):
+		*f.label(i, j) = f.cocycles.start(e.length)
+	default:
+		f.parents[f.root(i)] = f.root(j)
+		if e.length > 0 {
+			f.h0 = append(f.h0, diagram.Bar{Death: e.length})
+		}
+	}
+	f.graph.join(i, j)
+}
+
+// fill adds the triangles on a new edge. The first extends each cocycle to the edge, and any other may end one.
+func (f *filtration) fill(i, j int, lune []int, length float64) {
+	c := f.cocycles
+	if c.living == 0 {
+		return
+	}
+	own := c.sum(*f.label(i, lune[0]), *f.label(j, lune[0]))
+	*f.label(i, j) = own
+	for _, k := range lune[1:] {
+		if birth, ended := c.bound(own, *f.label(i, k), *f.label(j, k)); ended && birth < length {
+			f.h1 = append(f.h1, diagram.Bar{Birth: birth, Death: length})
+		}
+	}
+}
+
+func (f *filtration) label(i, j int) *label {
+	return &f.labels[edgeIndex(len(f.parents), min(i, j), max(i, j))]
+}
+
+func (f *filtration) root(node int) int {
+	for f.parents[node] != node {
+		f.parents[node] = f.parents[f.parents[node]]
+		node = f.parents[node]
+	}
+	return node
+}
