@@ -55,7 +55,7 @@ func untarBatches(r io.Reader) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	limited := io.LimitReader(unzipped, MaxBytes)
+	limited := io.LimitReader(unzipped, MaxValues)
 	for files, batches := tar.NewReader(limited), map[string][]byte{}; ; {
 		header, err := files.Next()
 		if errors.Is(err, io.EOF) {
@@ -73,7 +73,7 @@ func untarBatches(r io.Reader) (map[string][]byte, error) {
 }
 
 func joinBatches(source string, batches map[string][]byte) (*Set, error) {
-	empty := Images{Channels: 3, Height: batchSide, Width: batchSide}
+	empty := Samples{Shape: []int{3, batchSide, batchSide}}
 	set := &Set{Train: empty, Test: empty}
 	set.Train.Pixels = make([]uint8, 0, len(batches[batchNames[0]])*(len(batchNames)-1))
 	for i, name := range batchNames {

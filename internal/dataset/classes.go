@@ -56,7 +56,7 @@ func (f folder) readClassFolders(ctx context.Context) (*Set, error) {
 		return nil, err
 	}
 	set.Train, set.Test = all, all
-	boundary := trainCount * all.Channels * all.Height * all.Width
+	boundary := len(all.Pixels) / len(paths) * trainCount
 	set.Train.Pixels, set.Test.Pixels = all.Pixels[:boundary], all.Pixels[boundary:]
 	set.Train.Labels, set.Test.Labels = labels[:trainCount], labels[trainCount:]
 	return set, nil
@@ -103,19 +103,19 @@ func flatten(byClass map[string][]string, classes []string) (paths []string, lab
 }
 
 // decodeAll gives one channel if every image is grey, and otherwise three.
-func decodeAll(ctx context.Context, paths []string) (Images, error) {
+func decodeAll(ctx context.Context, paths []string) (Samples, error) {
 	first, err := withImage(paths[0], func(f *os.File) (image.Config, error) {
 		config, _, err := image.DecodeConfig(f)
 		return config, err
 	})
 	if err != nil {
-		return Images{}, err
+		return Samples{}, err
 	}
 	plane := first.Height * first.Width
-	if plane == 0 || plane > MaxBytes/3/len(paths) {
-		return Images{}, fmt.Errorf("%s: %d images of %d x %d: %w", paths[0], len(paths), first.Width, first.Height, errTooLarge)
+	if plane == 0 || plane > MaxValues/3/len(paths) {
+		return Samples{}, fmt.Errorf("%s: %d images of %d x %d: %w", paths[0], len(paths), first.Width, first.Height, errTooLarge)
 	}
-	m := Images{Pixels: make([]uint8, len(paths)*3*plane), Channels: 3, Height: first.Height, Width: first.Width}
+	m := Samples{Pixels: make([]uint8, len(paths)*3*plane), Shape: []int{3, first.Height, first.Width}}
 	coloured := make([]bool, len(paths))
 	group, ctx := errgroup.WithContext(ctx)
 	for start, threads := 0, runtime.GOMAXPROCS(0); start < threads; start++ {
@@ -130,13 +130,13 @@ func decodeAll(ctx context.Context, paths []string) (Images, error) {
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return Images{}, err
+		return Samples{}, err
 	}
 	if !slices.Contains(coloured, true) {
 		for i := range paths {
 			copy(m.Pixels[i*plane:], m.Pixels[i*3*plane:][:plane])
 		}
-		m.Pixels, m.Channels = m.Pixels[:len(paths)*plane], 1
+		m.Pixels, m.Shape[0] = m.Pixels[:len(paths)*plane], 1
 	}
 	return m, nil
 }

@@ -1,4 +1,4 @@
-// Package dataset reads labelled images: IDX files, CIFAR-10's binary batches, and one folder for each class.
+// Package dataset reads labelled samples: IDX files, CIFAR-10's binary batches, a folder of images for each class, and arrays.
 package dataset
 
 import (
@@ -13,25 +13,23 @@ import (
 	"strings"
 )
 
-// MaxBytes bounds the pixels of a training or a test set, which every training task holds in memory.
-const MaxBytes = 16 << 30
+// MaxValues bounds the pixels or features of a training or a test set, which every training task holds in memory.
+const MaxValues = 8_000_000_000
 
-var errTooLarge = fmt.Errorf("a data set holds at most %d GiB of pixels", MaxBytes>>30)
+var errTooLarge = errors.New("a data set holds at most 8 billion values")
 
-// Images are labelled pictures of one size.
-type Images struct {
-	// Pixels are images x channels x height x width.
-	Pixels                  []uint8
-	Labels                  []int32
-	Channels, Height, Width int
+// Samples are labelled inputs, held in either Pixels or Values.
+type Samples struct {
+	Pixels []uint8
+	Values []float32
+	Labels []int32
+	// Shape is one sample's: channels x height x width, or features.
+	Shape []int
 }
-
-// Shape returns the axes of Pixels.
-func (m Images) Shape() []int { return []int{len(m.Labels), m.Channels, m.Height, m.Width} }
 
 // Set is a data set. Test may be empty.
 type Set struct {
-	Train, Test Images
+	Train, Test Samples
 	// Classes names the labels, which count from 0.
 	Classes []string
 }
@@ -71,7 +69,7 @@ func Load(ctx context.Context, source Source) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if train, test := set.Train.Shape()[1:], set.Test.Shape()[1:]; len(set.Test.Labels) > 0 && !slices.Equal(train, test) {
+	if train, test := set.Train.Shape, set.Test.Shape; len(set.Test.Labels) > 0 && !slices.Equal(train, test) {
 		return nil, fmt.Errorf("%s: the training images are %v, and the test images %v", source.Folder, train, test)
 	}
 	if set.Classes == nil {

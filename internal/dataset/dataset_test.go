@@ -11,6 +11,7 @@ import (
 	"image/color"
 	"image/png"
 	"maps"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/job/jobtest"
 )
 
@@ -79,8 +81,8 @@ var (
 		"t10k-labels-idx1-ubyte.gz":  zipped(idx([]uint32{1}, 7)),
 	}
 	idxSet = &Set{
-		Train:   Images{[]uint8{1, 2, 3, 4}, []int32{1, 0}, 1, 1, 2},
-		Test:    Images{[]uint8{5, 6}, []int32{1}, 1, 1, 2},
+		Train:   Samples{[]uint8{1, 2, 3, 4}, nil, []int32{1, 0}, []int{1, 1, 2}},
+		Test:    Samples{[]uint8{5, 6}, nil, []int32{1}, []int{1, 1, 2}},
 		Classes: []string{"3", "7"},
 	}
 	red, grey  = color.NRGBA{200, 10, 20, 255}, color.Gray{9}
@@ -89,7 +91,7 @@ var (
 
 func batches() (loose, archive files, want *Set) {
 	loose, want = files{}, &Set{Classes: []string{"automobile", "bird"}}
-	want.Train, want.Test = Images{nil, []int32{0, 1, 0, 1, 0}, 3, 32, 32}, Images{nil, []int32{1}, 3, 32, 32}
+	want.Train, want.Test = Samples{nil, nil, []int32{0, 1, 0, 1, 0}, []int{3, 32, 32}}, Samples{nil, nil, []int32{1}, []int{3, 32, 32}}
 	var tarred bytes.Buffer
 	w := tar.NewWriter(&tarred)
 	for i, name := range batchNames {
@@ -118,12 +120,12 @@ func TestLayouts(t *testing.T) {
 		"batches":             {"CIFAR10", loose, cifar},
 		"archive":             {"cifar-10", archive, cifar},
 		"class folders": {"", classFiles.with("train/cat/._1.png", []byte("x")).with("train/cat/Thumbs.db", []byte("x")), &Set{
-			Train:   Images{[]uint8{9, 9, 9, 9, 9, 9, 200, 9, 10, 9, 20, 9}, []int32{0, 1}, 3, 1, 2},
-			Test:    Images{[]uint8{9, 200, 9, 10, 9, 20}, []int32{1}, 3, 1, 2},
+			Train:   Samples{[]uint8{9, 9, 9, 9, 9, 9, 200, 9, 10, 9, 20, 9}, nil, []int32{0, 1}, []int{3, 1, 2}},
+			Test:    Samples{[]uint8{9, 200, 9, 10, 9, 20}, nil, []int32{1}, []int{3, 1, 2}},
 			Classes: []string{"bee", "cat"},
 		}},
 		"grey, with no test set": {"", files{"a/1.png": picture(grey), "b/1.png": picture(color.White)}, &Set{
-			Train: Images{[]uint8{9, 255}, []int32{0, 1}, 1, 1, 1}, Test: Images{[]uint8{}, []int32{}, 1, 1, 1}, Classes: []string{"a", "b"},
+			Train: Samples{[]uint8{9, 255}, nil, []int32{0, 1}, []int{1, 1, 1}}, Test: Samples{[]uint8{}, nil, []int32{}, []int{1, 1, 1}}, Classes: []string{"a", "b"},
 		}},
 	} {
 		got, err := Load(t.Context(), Source{Name: c.name, Folder: c.files.folder(t), Mirror: "unused:", Note: t.Logf})
@@ -137,7 +139,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 	const images = "train-images-idx3-ubyte.gz"
 	loose, archive, _ := batches()
 	for want, f := range map[string]files{
-		images + ": the header claims":     idxFiles.with(images, zipped(idx([]uint32{1 << 20, 100, 100}, 1))),
+		images + ": the header claims":     idxFiles.with(images, zipped(idx([]uint32{1 << 19, 100, 100}, 1))),
 		images + ": a data set holds":      idxFiles.with(images, zipped(idx([]uint32{1 << 31, 1 << 31, 1 << 31}))),
 		images + ": damaged":               idxFiles.with(images, idxFiles[images][:len(idxFiles[images])-3]),
 		images + ": not a gzip":            idxFiles.with(images, []byte("<html>Not found</html>")),
@@ -153,6 +155,40 @@ func TestBadFilesAreNamed(t *testing.T) {
 		"images for each class: not found": {"notes.txt": []byte("x")},
 	} {
 		if _, err := Load(t.Context(), Source{Folder: f.folder(t)}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestArrays(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "data.npz")
+	jobtest.Must(0, arrayio.Save(path,
+		arrayio.Slice("photos", []uint8{1, 2, 3, 4, 5, 6, 7, 8}, 2, 1, 2, 2), arrayio.Slice("rows", []float64{1.5, 2, 3, 4}, 2, 2),
+		arrayio.Slice("gap", []float64{1, 2, math.NaN(), 4}, 2, 2), arrayio.Slice("numbers", []int64{10, 9}, 2, 1),
+		arrayio.Names("names", []string{"b", "a"}), arrayio.Slice("three", []int32{1, 2, 3}),
+	))
+	key := func(name string) string { return path + ":" + name }
+	rows := Samples{nil, []float32{1.5, 2, 3, 4}, []int32{1, 0}, []int{2}}
+	for source, want := range map[Arrays]*Set{
+		{key("rows"), key("numbers"), key("rows"), key("numbers"), nil}: {rows, rows, []string{"9", "10"}},
+		{key("photos"), key("names"), "", "", new(true)}: {
+			Train: Samples{[]uint8{1, 3, 2, 4, 5, 7, 6, 8}, nil, []int32{1, 0}, []int{2, 1, 2}}, Classes: []string{"a", "b"},
+		},
+	} {
+		got, err := FromArrays(source)
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%v: %v\n%s", source, err, diff)
+		}
+	}
+	for want, source := range map[string]Arrays{
+		"set dataset.channels_last":   {Inputs: key("photos"), Labels: key("names")},
+		"gap: sample 2":               {Inputs: key("gap"), Labels: key("names")},
+		"three has 3 labels":          {Inputs: key("rows"), Labels: key("three")},
+		"one label for each sample":   {Inputs: key("rows"), Labels: key("rows")},
+		`"b" has no training samples`: {key("rows"), key("numbers"), key("rows"), key("names"), nil},
+		"the shape and the type":      {key("rows"), key("names"), key("photos"), key("names"), new(false)},
+	} {
+		if _, err := FromArrays(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

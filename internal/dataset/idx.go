@@ -45,19 +45,19 @@ func (f folder) readIDX() (*Set, error) {
 	return &Set{Train: train, Test: test}, errors.Join(trainErr, testErr)
 }
 
-func readIDXPair(imagesPath, labelsPath string) (Images, error) {
+func readIDXPair(imagesPath, labelsPath string) (Samples, error) {
 	pixels, shape, err := readIDXFile(imagesPath, 3)
 	if err != nil {
-		return Images{}, fmt.Errorf("%s: %w", imagesPath, err)
+		return Samples{}, fmt.Errorf("%s: %w", imagesPath, err)
 	}
 	labels, _, err := readIDXFile(labelsPath, 1)
 	if err != nil {
-		return Images{}, fmt.Errorf("%s: %w", labelsPath, err)
+		return Samples{}, fmt.Errorf("%s: %w", labelsPath, err)
 	}
 	if len(labels) != shape[0] {
-		return Images{}, fmt.Errorf("%s has %d images, and %s has %d labels", imagesPath, shape[0], labelsPath, len(labels))
+		return Samples{}, fmt.Errorf("%s has %d images, and %s has %d labels", imagesPath, shape[0], labelsPath, len(labels))
 	}
-	m := Images{Pixels: pixels, Labels: make([]int32, len(labels)), Channels: 1, Height: shape[1], Width: shape[2]}
+	m := Samples{Pixels: pixels, Labels: make([]int32, len(labels)), Shape: []int{1, shape[1], shape[2]}}
 	for i, label := range labels {
 		m.Labels[i] = int32(label)
 	}
@@ -89,7 +89,7 @@ func parseIDX(r io.Reader, axes int) (data []byte, shape []int, err error) {
 	for _, n := range header[1:] {
 		if n == 0 {
 			return nil, nil, errors.New("it is empty")
-		} else if int(n) > MaxBytes/size {
+		} else if int(n) > MaxValues/size {
 			return nil, nil, errTooLarge
 		}
 		shape, size = append(shape, int(n)), size*int(n)

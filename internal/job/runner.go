@@ -40,3 +40,15 @@ type Capacity struct {
 	// Resident says that Put keeps blobs in memory, where they count against the budget, and that reading them is free.
 	Resident bool
 }
+
+// Within returns a runner that puts a label before each stage, to tell apart the parts of a job that run at once.
+func Within(r Runner, label string) Runner { return within{r, label} }
+
+type within struct {
+	Runner
+	label string
+}
+
+func (w within) Run(ctx context.Context, stage string, tasks []Task[proto.Message]) ([]proto.Message, error) {
+	return w.Runner.Run(ctx, w.label+", "+stage, tasks)
+}

@@ -76,7 +76,7 @@ func run(ctx context.Context, r job.Runner, spec *pb.SweepJob) (*pb.ExperimentRe
 	group.SetLimit(min(max(2, r.Capacity().Slots), maxOpenPoints))
 	for i, p := range points {
 		group.Go(func() error {
-			result, err := job.RunJob(running, labelled{r, fmt.Sprintf("point %d of %d, ", i+1, len(points))}, p.spec)
+			result, err := job.RunJob(running, job.Within(r, fmt.Sprintf("point %d of %d", i+1, len(points))), p.spec)
 			if err != nil {
 				return fmt.Errorf("%s: %w", p.title, err)
 			}
@@ -88,16 +88,6 @@ func run(ctx context.Context, r job.Runner, spec *pb.SweepJob) (*pb.ExperimentRe
 		return nil, err
 	}
 	return join(ctx, r, spec.GetKeys(), points)
-}
-
-// labelled tells one point's progress from another's.
-type labelled struct {
-	job.Runner
-	prefix string
-}
-
-func (l labelled) Run(ctx context.Context, stage string, tasks []job.Task[proto.Message]) ([]proto.Message, error) {
-	return l.Runner.Run(ctx, l.prefix+stage, tasks)
 }
 
 func join(ctx context.Context, r job.Runner, keys []string, points []point) (*pb.ExperimentResult, error) {
