@@ -1,0 +1,187 @@
+package arrayio
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// EdgeList is a file of rows "i j weight", as it was written: pairs may repeat, in either order, or join a node to itself.
+type EdgeList struct {
+	// Pairs holds two nodes for each edge: their numbers or, if there are Names, their places in it.
+	Pairs   []int32
+	Weights []float64
+	Names   []string
+}
+
+var weightTitles = []string{"weight", "weights", "w", "value", "count", "strength"}
+
+// edgeColumns returns the column where the three of an edge list start, after any index, and that of the weights.
+func (t *frame) edgeColumns() (first, weight int, titled bool) {
+	if t.width == 4 && t.header != nil && t.header[0] == "" {
+		first = 1
+	}
+	weight = slices.IndexFunc(t.header, func(title string) bool { return slices.Contains(weightTitles, strings.ToLower(title)) })
+	if weight < 0 {
+		return first, first + 2, false
+	}
+	return first, weight, true
+}
+
+// isEdgeList reports whether the table is two columns of nodes and one of weights.
+func (t *frame) isEdgeList(path string, options Options) bool {
+	first, weight, titled := t.edgeColumns()
+	if t.width-first != 3 {
+		return false
+	}
+	if slices.Contains([]string{".edgelist", ".edges", ".ncol"}, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))) {
+		return true
+	}
+	for column := first; column < t.width; column++ {
+		if column != weight && slices.ContainsFunc(t.column(column), func(cell string) bool {
+			x, kind := parseCell([]byte(cell), t.mark)
+			return kind == otherNumber && (x < 0 || !isWhole(x))
+		}) {
+			return false
+		}
+	}
+	if !t.whole || len(t.rows) > 4 {
+		return true
+	}
+	// A handful of rows may as well be a small matrix. It is one if it has row names, an even diagonal or symmetry.
+	a, _, err := t.readMatrix(options)
+	if err != nil || a.Shape[0] != a.Shape[1] {
+		return true
+	}
+	if a.LabelsOf(0) != nil && a.LabelsOf(1) != nil && (first == 0 || slices.Equal(a.Labels[0], a.Labels[1])) || a.Shape[0] != 3 {
+		return false
+	}
+	m, _ := Values[float64](a) // it is in memory already
+	evenDiagonal := sameNumber(m[0], m[4]) && sameNumber(m[4], m[8])
+	return titled || !evenDiagonal && !(m[1] == m[3] && m[2] == m[6] && m[5] == m[7])
+}
+
+var errNamedNode = errors.New("a node is not a number")
+
+func (t *frame) readEdges(options Options) (*EdgeList, error) {
+	if t.header == nil && options.Header == nil && len(t.rows) > 1 && slices.Equal(t.rows[0].cells, []string{"0", "1", "2"}) {
+		// pandas's header for unnamed columns looks like an edge.
+		if weights := t.column(2)[1:]; t.count(weights, otherNumber) == len(weights) {
+			return nil, errors.New("its first row, 0, 1, 2, may be a header or an edge: say which with --header or --no-header")
+		}
+	}
+	edges, err := t.readEdgesBy(nil)
+	if errors.Is(err, errNamedNode) {
+		return t.readEdgesBy(&nodeNames{})
+	}
+	return edges, err
+}
+
+// readEdgesBy reads nodes as numbers or, if names is not nil, as names.
+func (t *frame) readEdgesBy(names *nodeNames) (*EdgeList, error) {
+	chunks, room := t.split()
+	if err := Reserve(room * 16); err != nil {
+		return nil, err
+	}
+	pairs, weights := make([]int32, 2*room), make([]float64, room)
+	if names != nil {
+		names.byChunk = make([]nameTable, len(chunks))
+	}
+	first, weight, _ := t.edgeColumns()
+	err := t.readRows(chunks, func(s *scanner, chunk, place int) error {
+		start, nodes := s.at, pairs[2*place:2*place]
+		for column := range t.width {
+			switch {
+			case !s.inRow:
+				return s.errorf(start, "has %d cells, not the three of \"i j weight\"", column-first)
+			case column < first:
+				s.cell()
+			case column == weight:
+				if err := s.numbers(weights[place:place+1], t.margin+column); err != nil {
+					return err
+				}
+			case names == nil:
+				node, ok := s.nodeNumber()
+				if !ok {
+					return errNamedNode
+				}
+				nodes = append(nodes, node)
+			default:
+				name := s.cell()
+				if len(name) == 0 {
+					return s.errorf(start, "has no node in column %d", t.margin+column+1)
+				}
+				nodes = append(nodes, names.byChunk[chunk].place(name))
+			}
+		}
+		if w := weights[place]; w-w != 0 && nodes[0] != nodes[1] {
+			return s.errorf(start, "has a gap or an infinity as its weight, in column %d", t.margin+weight+1)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	edges := &EdgeList{}
+	if names != nil {
+		edges.Names = names.merge(pairs, chunks)
+	}
+	edges.Pairs, edges.Weights = closeUp(pairs, 2, chunks), closeUp(weights, 1, chunks)
+	return edges, nil
+}
+
+// nodeNumber reads a cell that is a whole number from 0 to 2^31-1, however it is written.
+func (s *scanner) nodeNumber() (int32, bool) {
+	start := s.at
+	if len(s.text)-start > 16 {
+		n, digits := leadingNumber(binary.LittleEndian.Uint64(s.text[start:]))
+		if digits > 0 && s.text[start+digits] == s.separator && s.text[start+digits+1] > '#' {
+			s.at += digits + 1
+			return int32(n), true
+		}
+	}
+	var x [1]float64
+	if s.numbers(x[:], 0) != nil || !isWhole(x[0]) || x[0] < 0 || x[0] > math.MaxInt32 {
+		return 0, false
+	}
+	return int32(x[0]), true
+}
+
+// A nameTable numbers names in the order in which they come.
+type nameTable struct {
+	places map[string]int32
+	names  []string
+}
+
+func (t *nameTable) place(name []byte) int32 {
+	place, ok := t.places[string(name)]
+	if !ok {
+		if t.places == nil {
+			t.places = map[string]int32{}
+		}
+		place, t.names = int32(len(t.names)), append(t.names, string(name))
+		t.places[t.names[place]] = place
+	}
+	return place
+}
+
+// nodeNames lets each chunk number its own names, so that they share nothing.
+type nodeNames struct{ byChunk []nameTable }
+
+// merge renumbers pairs by one list of names, which it returns.
+func (n *nodeNames) merge(pairs []int32, chunks []chunk) []string {
+	var all nameTable
+	for i, c := range chunks {
+		places := make([]int32, len(n.byChunk[i].names))
+		for local, name := range n.byChunk[i].names {
+			places[local] = all.place([]byte(name))
+		}
+		for k := 2 * c.first; k < 2*(c.first+c.rows); k++ {
+			pairs[k] = places[pairs[k]]
+		}
+	}
+	return all.names
+}
