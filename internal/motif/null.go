@@ -1,0 +1,142 @@
+package motif
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+)
+
+// DefaultSweeps is more than the 3 of FANMOD, which makes each network from the last, where we start from the real one.
+const DefaultSweeps = 10
+
+// tries is how many partners an edge is offered in one sweep.
+const tries = 3
+
+// A shuffler makes random networks by FANMOD's rule: u→v and x→y become u→y and x→v, if the four nodes differ and the new
+// pairs are not joined in any way. Only links of one group swap, so each node keeps its number of links in each group.
+type shuffler struct {
+	*Network
+	grouped []link
+	groups  []linkGroup
+}
+
+type linkGroup struct {
+	start, end int
+	// symmetric says that the links look the same from both ends.
+	symmetric bool
+}
+
+// newShuffler groups the links by their joint, their ends' colours and, if layered, their ends' layers.
+func (n *Network) newShuffler(layered bool) *shuffler {
+	side := func(node int32) int64 {
+		if layered {
+			return int64(n.layers[node])<<8 | int64(n.kinds[node])
+		}
+		return int64(n.kinds[node])
+	}
+	compare := func(a, b link) int {
+		return cmp.Or(cmp.Compare(a.letter, b.letter), cmp.Compare(side(a.u), side(b.u)), cmp.Compare(side(a.v), side(b.v)))
+	}
+	s := &shuffler{Network: n, grouped: slices.Clone(n.links)}
+	for i, l := range s.grouped {
+		if compare(n.turned(l), l) > 0 {
+			s.grouped[i] = n.turned(l)
+		}
+	}
+	slices.SortStableFunc(s.grouped, compare)
+	start := 0
+	for i, l := range s.grouped {
+		if i+1 == len(s.grouped) || compare(l, s.grouped[i+1]) != 0 {
+			s.groups, start = append(s.groups, linkGroup{start, i + 1, compare(l, n.turned(l)) == 0}), i+1
+		}
+	}
+	return s
+}
+
+func (n *Network) turned(l link) link { return link{l.v, l.u, n.reverse[l.letter]} }
+
+// Swaps counts the exchanges of two edges that were tried and made.
+type Swaps struct{ Tried, Made uint64 }
+
+// shuffle returns a random network, made from the real one by that many sweeps over its links.
+func (s *shuffler) shuffle(sweeps int, rng *rand.Rand, swaps *Swaps) []link {
+	links, joined := slices.Clone(s.grouped), newPairSet(len(s.kinds), len(s.grouped))
+	for _, l := range links {
+		joined.flip(l.u, l.v)
+	}
+	groups := make([][]link, len(s.groups))
+	for g, bounds := range s.groups {
+		// A sweep that takes each node's links in a row drifts towards other means than FANMOD's.
+		group := links[bounds.start:bounds.end]
+		rng.Shuffle(len(group), func(i, j int) { group[i], group[j] = group[j], group[i] })
+		groups[g] = group
+	}
+	for range sweeps {
+		for g, group := range groups {
+			if len(group) > 1 {
+				sweep(group, s.groups[g].symmetric, joined, rng, swaps)
+			}
+		}
+	}
+	return links
+}
+
+func sweep(group []link, symmetric bool, joined *pairSet, rng *rand.Rand, swaps *Swaps) {
+	for i := range group {
+		for range tries {
+			j := rng.IntN(len(group) - 1)
+			a, b := &group[i], &group[j+oneIf(j >= i)]
+			if symmetric && rng.Uint64()&1 == 1 {
+				b.u, b.v = b.v, b.u
+			}
+			swaps.Tried++
+			// If the links share a source or a target, the new pairs are the old ones, and so joined.
+			if a.u == b.v || a.v == b.u || joined.has(a.u, b.v) || joined.has(b.u, a.v) {
+				continue
+			}
+			joined.flip(a.u, a.v)
+			joined.flip(b.u, b.v)
+			a.v, b.v = b.v, a.v
+			joined.flip(a.u, a.v)
+			joined.flip(b.u, b.v)
+			swaps.Made++
+			break
+		}
+	}
+}
+
+// A pairSet holds unordered pairs of nodes: in a bit matrix, unless that would be far larger than a map.
+type pairSet struct {
+	nodes  uint64
+	bits   []uint64
+	sparse map[uint64]struct{}
+}
+
+func newPairSet(nodes, pairs int) *pairSet {
+	if words := nodes*nodes/64 + 1; words <= 32*pairs {
+		return &pairSet{nodes: uint64(nodes), bits: make([]uint64, words)}
+	}
+	return &pairSet{nodes: uint64(nodes), sparse: make(map[uint64]struct{}, pairs)}
+}
+
+func (s *pairSet) index(u, v int32) uint64 { return uint64(min(u, v))*s.nodes + uint64(max(u, v)) }
+
+func (s *pairSet) has(u, v int32) bool {
+	i := s.index(u, v)
+	if s.bits != nil {
+		return s.bits[i/64]>>(i%64)&1 != 0
+	}
+	_, found := s.sparse[i]
+	return found
+}
+
+func (s *pairSet) flip(u, v int32) {
+	switch i := s.index(u, v); {
+	case s.bits != nil:
+		s.bits[i/64] ^= 1 << (i % 64)
+	case s.has(u, v):
+		delete(s.sparse, i)
+	default:
+		s.sparse[i] = struct{}{}
+	}
+}
