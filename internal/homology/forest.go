@@ -1,0 +1,92 @@
+package homology
+
+import (
+	"cmp"
+	"slices"
+)
+
+// components is a union-find structure. A root holds minus the size of its set.
+type components []int32
+
+func newComponents(n int) components { return slices.Repeat(components{-1}, n) }
+
+func (c components) root(node int32) int32 {
+	for c[node] >= 0 {
+		if above := c[c[node]]; above >= 0 {
+			c[node] = above
+		}
+		node = c[node]
+	}
+	return node
+}
+
+// join reports whether the nodes were apart.
+func (c components) join(i, j int32) bool {
+	if i, j = c.root(i), c.root(j); i == j {
+		return false
+	}
+	if c[i] > c[j] {
+		i, j = j, i
+	}
+	c[i], c[j] = c[i]+c[j], i
+	return true
+}
+
+// kruskal returns, in the memory of edges, those that join components when the heaviest go first.
+func (c components) kruskal(edges []Edge) []Edge {
+	sortEdges(edges)
+	kept := len(edges)
+	for _, e := range slices.Backward(edges) {
+		if c.join(e.I, e.J) {
+			kept--
+			edges[kept] = e
+		}
+	}
+	return edges[:copy(edges, edges[kept:])]
+}
+
+// Forest returns the maximum spanning forest of edges among n nodes, in their own memory.
+func Forest(n int, edges []Edge) []Edge { return newComponents(n).kruskal(edges) }
+
+// SparseTree returns the maximum spanning tree of n nodes whose absent pairs weigh 0. It reorders its arguments.
+// positive needs to hold only a forest of the positive edges, but negative must hold every negative edge.
+func SparseTree(n int, positive, negative []Edge) []Edge {
+	c := newComponents(n)
+	positive = c.kruskal(positive)
+	absent := c.joinAbsent(negative)
+	slices.Reverse(absent)
+	return slices.Concat(c.kruskal(negative), absent, positive)
+}
+
+// joinAbsent is Kruskal's algorithm over all pairs but the excluded, in the order of (I, J).
+// It looks only at pairs that may be apart, so its time grows with the nodes and the excluded pairs.
+func (c components) joinAbsent(excluded []Edge) (joined []Edge) {
+	slices.SortFunc(excluded, func(a, b Edge) int { return cmp.Or(cmp.Compare(a.I, b.I), cmp.Compare(a.J, b.J)) })
+	n := int32(len(c))
+	var hub int32
+	var apart []int32 // holds every later node outside the hub's component
+	for i := range n {
+		if i == 0 || c.root(i) != c.root(hub) {
+			hub, apart = i, apart[:0]
+			for j := i + 1; j < n; j++ {
+				apart = append(apart, j)
+			}
+		}
+		still := apart[:0]
+		for _, j := range apart {
+			for len(excluded) > 0 && (excluded[0].I < i || excluded[0].I == i && excluded[0].J < j) {
+				excluded = excluded[1:]
+			}
+			switch {
+			case j <= i || c.root(j) == c.root(i):
+			case len(excluded) > 0 && excluded[0].I == i && excluded[0].J == j:
+				still = append(still, j)
+			default:
+				c.join(i, j)
+				joined = append(joined, Edge{0, i, j})
+			}
+		}
+		apart = still
+	}
+	return joined
+}

@@ -1,0 +1,127 @@
+package graphs
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/store"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
+)
+
+// asymmetryTolerance is relative to the greatest magnitude. It admits float32 rounding, and text of six digits.
+const asymmetryTolerance = 1e-5
+
+// CheckSymmetry refuses a matrix, given its tiles, unless it is symmetric to within rounding or has an empty triangle.
+func CheckSymmetry(tiles ...*pb.Symmetry) error {
+	var upper, lower float64
+	var worst *pb.Symmetry
+	for _, s := range tiles {
+		upper, lower = max(upper, s.GetUpper()), max(lower, s.GetLower())
+		if mismatch(s) > mismatch(worst) {
+			worst = s
+		}
+	}
+	if upper == 0 || lower == 0 || mismatch(worst) <= asymmetryTolerance*max(upper, lower) {
+		return nil
+	}
+	i, j := worst.GetRow()+1, worst.GetColumn()+1
+	return fmt.Errorf("the matrix is not symmetric: row %d, column %d is %.7g, but row %d, column %d is %.7g",
+		i, j, worst.GetAbove(), j, i, worst.GetBelow())
+}
+
+func mismatch(s *pb.Symmetry) float64 { return math.Abs(s.GetAbove() - s.GetBelow()) }
+
+// block returns the given rows and columns of the graph's matrix. A part is copied to the matrix that room returns.
+func (t *Tile[T]) block(ctx context.Context, s store.Reader, rows, columns Span, room func(rows, columns int) kernel.Matrix[T]) (kernel.Matrix[T], error) {
+	a, n := t.Graph.GetMatrix(), int(t.Graph.GetNodes())
+	m := room(rows.Len(), columns.Len())
+	if rows.Len() < n {
+		return m, copyBlock(ctx, s, m, a, rows, columns)
+	}
+	var err error
+	m.Data, err = array.Range(ctx, s, a, 0, n*n, m.Data)
+	return m, err
+}
+
+func (t *Tile[T]) readMatrix(ctx context.Context, s store.Reader) error {
+	upper, err := t.block(ctx, s, t.Rows, t.Columns, t.workspace)
+	lower := upper
+	if err == nil && !t.diagonal() {
+		lower, err = t.block(ctx, s, t.Columns, t.Rows, func(rows, columns int) kernel.Matrix[T] {
+			return kernel.MatrixOf(t.borrow(rows*columns), rows, columns)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	t.eachSegment(upper, lower, func(i, j int, above, below []T) {
+		kernel.Weigh(t.weightsFrom(i, j), above, below, t.rule, &t.extremes)
+	})
+	above, below, greatest := t.extremes.Magnitudes()
+	t.Symmetry = &pb.Symmetry{Upper: float64(above), Lower: float64(below)}
+	if !t.extremes.Finite() {
+		if err := t.findGap(upper, lower); err != nil {
+			return err
+		}
+	}
+	if greatest == 0 {
+		t.supplied = upper
+	} else if float64(greatest) > asymmetryTolerance/2*float64(max(above, below)) {
+		t.findMismatch(upper, lower, greatest)
+	}
+	return ctx.Err()
+}
+
+// eachSegment visits the tile's edges in pieces of rows that start at (i, j), with their values in both triangles.
+// The lower one is transposed a block at a time, within the cache.
+func (t *Tile[T]) eachSegment(upper, lower kernel.Matrix[T], visit func(i, j int, above, below []T)) {
+	const height, width, padding = 128, 512, 16
+	stride := min(width, upper.Cols) + padding
+	buffer := kernel.Aligned[T](min(height, upper.Rows) * stride)
+	for top := 0; top < upper.Rows; top += height {
+		bottom := min(top+height, upper.Rows)
+		for left := max(t.firstColumn(top)-1, 0); left < upper.Cols; left += width {
+			right := min(left+width, upper.Cols)
+			mirror := kernel.Matrix[T]{Data: buffer, Rows: bottom - top, Cols: right - left, Stride: stride}
+			kernel.Copy(mirror, lower.Slice(left, right, top, bottom).T())
+			for i := top; i < bottom; i++ {
+				if j := max(left, t.firstColumn(i)); j < right {
+					visit(i, j, upper.Row(i)[j:right], mirror.Row(i - top)[j-left:])
+				}
+			}
+		}
+	}
+}
+
+func (t *Tile[T]) findGap(upper, lower kernel.Matrix[T]) error {
+	search := func(m kernel.Matrix[T], rows, columns Span) error {
+		for i := range m.Rows {
+			for j, value := range m.Row(i) {
+				if value*0 != 0 && rows.Start+i != columns.Start+j {
+					return gapError(rows.Start+i, columns.Start+j, float64(value))
+				}
+			}
+		}
+		return nil
+	}
+	if err := search(upper, t.Rows, t.Columns); err != nil {
+		return err
+	}
+	return search(lower, t.Columns, t.Rows)
+}
+
+// findMismatch records a pair whose values differ by greatest.
+func (t *Tile[T]) findMismatch(upper, lower kernel.Matrix[T], greatest T) {
+	s := t.Symmetry
+	t.eachSegment(upper, lower, func(i, j int, above, below []T) {
+		for k := 0; k < len(above) && mismatch(s) == 0; k++ {
+			if difference := above[k] - below[k]; difference == greatest || difference == -greatest {
+				s.Row, s.Column = int64(t.Rows.Start+i), int64(t.Columns.Start+j+k)
+				s.Above, s.Below = float64(above[k]), float64(below[k])
+			}
+		}
+	})
+}

@@ -1,0 +1,13 @@
+package scratch
+
+import (
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+func preferHugePages(memory []byte) {
+	skip := -uintptr(unsafe.Pointer(&memory[0])) % uintptr(os.Getpagesize())
+	_ = unix.Madvise(memory[skip:], unix.MADV_HUGEPAGE) // only advice, which a kernel may lack
+}
