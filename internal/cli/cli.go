@@ -8,14 +8,19 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	completion "github.com/jotaen/kong-completion"
 )
 
 // commands lists the command line. Each has a method Run(context.Context, *console) error.
 type commands struct {
 	Run runCommand `cmd:"" help:"Run an experiment file, and write its tables and report."`
+
+	Completion completion.Completion `cmd:"" help:"Turn on completion in bash, zsh or fish."`
+	Version    kong.VersionFlag      `help:"Print the version."`
 }
 
 // A console is where a command prints: results to out, progress and notes to err.
@@ -27,13 +32,18 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills
 
-	parsed := kong.Parse(&commands{},
+	build, _ := debug.ReadBuildInfo() // a module's binary always has it
+	parser := kong.Must(&commands{},
 		kong.Name("connectome"),
 		kong.Description("Compare the inner workings of neural networks, and of brains, by the topology of their connectomes."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Vars{"version": "connectome " + build.Main.Version},
 	)
-	err := parsed.Run(&console{os.Stdout, os.Stderr})
+	completion.Register(parser)
+	parsed, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
+	err = parsed.Run(&console{os.Stdout, os.Stderr})
 	switch {
 	case err == nil:
 		return 0
