@@ -1,0 +1,195 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/connectome/connectome/internal/arrayio"
+)
+
+// isAutomatic reports whether names only count, as pandas's 0, 1, 2, R's V1, V2 and MATLAB's Var1, Var2 do.
+func isAutomatic(names []string) bool {
+	if len(names) == 0 {
+		return true
+	}
+	prefix := strings.TrimRight(names[0], "0123456789")
+	first, err := strconv.Atoi(names[0][len(prefix):])
+	if err != nil || first > 1 || !slices.Contains([]string{"", "V", "X", "Var", "Column", "column_"}, prefix) {
+		return false
+	}
+	for i, name := range names {
+		if name != prefix+strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return true
+}
+
+// findOrder returns the place among names of each of wanted or, if they are not the same names, how they differ.
+func findOrder(names, wanted []string) (order []int, mismatch string) {
+	places := make(map[string]int, len(names))
+	for i, name := range names {
+		if _, twice := places[name]; twice {
+			return nil, fmt.Sprintf("has two nodes named %q", name)
+		}
+		places[name] = i
+	}
+	for _, name := range wanted {
+		place, ok := places[name]
+		if !ok {
+			return nil, fmt.Sprintf("lacks the node %q", name)
+		}
+		order = append(order, place)
+		delete(places, name)
+	}
+	for _, name := range names {
+		if _, left := places[name]; left {
+			return nil, fmt.Sprintf("has the extra node %q", name)
+		}
+	}
+	return order, ""
+}
+
+// orders returns for each draft where it has the nodes of the first named one: nil if in the same places, or if it has no names.
+func (l *loader) orders() (reference *draft, orders [][]int, err error) {
+	reference = l.drafts[max(0, slices.IndexFunc(l.drafts, func(d *draft) bool { return d.nodes != nil }))]
+	if i := slices.IndexFunc(l.drafts, func(d *draft) bool { return !isAutomatic(d.nodes) }); i >= 0 && isAutomatic(reference.nodes) {
+		if _, mismatch := findOrder(l.drafts[i].nodes, reference.namesOrNumbers()); mismatch != "" {
+			reference = l.drafts[i]
+		}
+	}
+	orders = make([][]int, len(l.drafts))
+	for i, d := range l.drafts {
+		if d.nodes == nil || reference.nodes == nil || slices.Equal(d.nodes, reference.nodes) {
+			continue
+		}
+		var mismatch string
+		if orders[i], mismatch = findOrder(d.nodes, reference.nodes); mismatch != "" && !isAutomatic(d.nodes) {
+			return nil, nil, fmt.Errorf("%s (%d nodes) %s, so it cannot be aligned with %s (%d nodes): --method top needs no common names, and --method balanced no common size",
+				d.origin, d.size, mismatch, reference.origin, reference.size)
+		}
+	}
+	return reference, orders, nil
+}
+
+// align puts named nodes in one order, where their identity matters.
+func (l *loader) align() error {
+	if !l.needs.Aligned && !l.Concat {
+		return nil
+	}
+	reference, orders, err := l.orders()
+	if err != nil {
+		return err
+	}
+	for i, d := range l.drafts {
+		if orders[i] != nil {
+			l.notes.add(d.origin, "nodes put in the order of %s, by name", reference.origin)
+		} else if isAutomatic(d.nodes) && !isAutomatic(reference.nodes) {
+			l.notes.add(d.origin, "nodes have no names, and are taken to be in the order of %s", reference.origin)
+		}
+	}
+	return arrayio.Parallel(len(l.drafts), func(i int) error {
+		if orders[i] == nil {
+			return nil
+		}
+		return l.keepNodes(l.drafts[i], orders[i])
+	})
+}
+
+// keepNodes leaves d with the given nodes, in that order.
+func (l *loader) keepNodes(d *draft, nodes []int) error {
+	places := slices.Repeat([]int32{-1}, d.size)
+	for place, node := range nodes {
+		places[node] = int32(place)
+	}
+	dropped := each(places, func(place int32) bool { return place < 0 })
+	if d.edges != nil {
+		d.edges = renumber(d.edges, places)
+	} else {
+		filled, err := l.refuseGaps(d, dropped)
+		if err == nil && l.Activations {
+			d.values, err = take(d.values, nil, nodes)
+		} else if err == nil {
+			d.values, err = takeNodes(d.values, nodes, filled)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	names := d.namesOrNumbers()
+	d.nodes, d.size = each(nodes, func(node int) string { return names[node] }), len(nodes)
+	var layers []layer
+	for _, whole := range d.layers {
+		kept := layer{whole.key, whole.size - count(dropped[:whole.size], true)}
+		if dropped = dropped[whole.size:]; kept.size > 0 {
+			layers = append(layers, kept)
+		}
+	}
+	d.layers = layers
+	return nil
+}
+
+func count[T comparable](items []T, wanted T) int {
+	n := 0
+	for _, item := range items {
+		if item == wanted {
+			n++
+		}
+	}
+	return n
+}
+
+// dropMissing removes from every member the nodes that any member wholly lacks.
+func (l *loader) dropMissing() error {
+	if !l.DropMissing {
+		return nil
+	}
+	reference, orders, err := l.orders()
+	if err != nil {
+		return err
+	}
+	surveys := make([]*survey, len(l.drafts))
+	err = arrayio.Parallel(len(l.drafts), func(i int) (err error) {
+		if d := l.drafts[i]; d.size != reference.size {
+			err = fmt.Errorf("%s has %d nodes and %s has %d, so --drop-missing cannot match them", reference.origin, reference.size, d.origin, d.size)
+		} else if d.edges == nil {
+			surveys[i], err = surveyMatrix(d.values, !l.Activations)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	placeIn := func(i, node int) int {
+		if orders[i] == nil {
+			return node
+		}
+		return orders[i][node]
+	}
+	var kept []int
+	var dropped []string
+	for node, name := range reference.namesOrNumbers() {
+		missing := false
+		for i, s := range surveys {
+			missing = missing || s != nil && s.isMissing(placeIn(i, node))
+		}
+		if missing {
+			dropped = append(dropped, name)
+		} else {
+			kept = append(kept, node)
+		}
+	}
+	switch {
+	case len(dropped) == 0:
+		return nil
+	case len(kept) < 2:
+		return errors.New("--drop-missing leaves fewer than 2 nodes: inspect shows which files lack which")
+	}
+	l.notes.add("", "dropped from every member, as wholly missing in some (%d of %d nodes): %s", len(dropped), reference.size, arrayio.List(dropped, 50))
+	return arrayio.Parallel(len(l.drafts), func(i int) error {
+		return l.keepNodes(l.drafts[i], each(kept, func(node int) int { return placeIn(i, node) }))
+	})
+}

@@ -1,0 +1,205 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/connectome/connectome/internal/arrayio"
+)
+
+// Source is a file, a folder, a pattern, or data in memory.
+type Source struct {
+	// Path is FILE[:KEY[,KEY]], where FILE may be a folder or a pattern.
+	Path string
+
+	// Name, Arrays and Edges are for data in memory. Several arrays are like several keys.
+	Name   string
+	Arrays []*arrayio.Array
+	Edges  *arrayio.EdgeList
+	// Nodes, if not nil, names the nodes.
+	Nodes []string
+}
+
+// An entry is one file, or one source in memory.
+type entry struct {
+	Source
+	file, keys string
+}
+
+var (
+	binaryExtensions = []string{".npy", ".npz", ".safetensors", ".mat", ".pt", ".pth"}
+	textExtensions   = []string{".csv", ".tsv", ".txt", ".1d", ".dat", ".ssv", ".edgelist", ".edges", ".ncol"}
+	// companions are the stems of the files that lie beside a study's data.
+	companions = []string{"participants", "readme", "license", "changes"}
+)
+
+// splitExtension returns a file's name without its extension and any .gz, and that extension in lower case.
+func splitExtension(path string) (stem, extension string) {
+	stem = filepath.Base(path)
+	if strings.EqualFold(filepath.Ext(stem), ".gz") {
+		stem = stem[:len(stem)-len(".gz")]
+	}
+	extension = filepath.Ext(stem)
+	return strings.TrimSuffix(stem, extension), strings.ToLower(extension)
+}
+
+// expand lists the files of folders and patterns. The files of tables are left out of them.
+func expand(sources []Source, tables []string, n *notes) ([]entry, error) {
+	var entries []entry
+	for _, source := range sources {
+		if source.Path == "" {
+			if source.Arrays == nil && source.Edges == nil {
+				return nil, errors.New("an input has neither a path nor data")
+			}
+			entries = append(entries, entry{Source: source})
+			continue
+		}
+		paths, keys, err := find(source.Path, statAll(tables), n)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			entries = append(entries, entry{source, path, keys})
+		}
+	}
+	switch {
+	case len(entries) == 0:
+		return nil, errors.New("there is no input")
+	case len(entries) > MaxMembers:
+		return nil, errTooManyMembers
+	}
+	nameEntries(entries)
+	return entries, nil
+}
+
+// find returns the files that FILE[:KEYS] stands for. A shell cannot expand a pattern that has keys after it, so that is done here.
+func find(source string, tables []os.FileInfo, n *notes) (paths []string, keys string, err error) {
+	path, keys := arrayio.SplitSuffix(source)
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		paths, err = listFolder(path, tables, n)
+		return paths, keys, err
+	} else if err == nil {
+		return []string{path}, keys, nil
+	}
+	if colon := strings.LastIndexByte(source, ':'); colon > len(filepath.VolumeName(source)) {
+		path, keys = source[:colon], source[colon+1:]
+	}
+	if paths, _ = filepath.Glob(path); len(paths) == 0 { // a malformed pattern is a missing file
+		return nil, "", fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	slices.SortFunc(paths, arrayio.CompareNatural)
+	return paths, keys, nil
+}
+
+func listFolder(dir string, tables []os.FileInfo, n *notes) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var paths, skipped []string
+	for _, e := range entries {
+		path := filepath.Join(dir, e.Name())
+		stem, extension := splitExtension(path)
+		switch {
+		case strings.HasPrefix(e.Name(), "."), slices.Contains(companions, strings.ToLower(stem)), isAmong(path, tables):
+		case e.IsDir():
+			skipped = append(skipped, e.Name()+"/")
+		case slices.Contains(binaryExtensions, extension), slices.Contains(textExtensions, extension):
+			paths = append(paths, path)
+		default:
+			skipped = append(skipped, e.Name())
+		}
+	}
+	switch {
+	case len(paths) == 0 && len(skipped) == 0:
+		return nil, fmt.Errorf("%s holds no data file", dir)
+	case len(paths) == 0:
+		return nil, fmt.Errorf("%s holds no file with the extension of a format that is read, only %s: name the files, or a pattern", dir, arrayio.List(skipped, 3))
+	case len(skipped) > 0:
+		n.add(dir, "skipped %s", arrayio.List(skipped, 3))
+	}
+	slices.SortFunc(paths, arrayio.CompareNatural)
+	return paths, nil
+}
+
+// nameEntries calls each file by its base name or, if that would confuse two of them, by its path.
+func nameEntries(entries []entry) {
+	pathOf, confusing := map[string]string{}, false
+	for _, e := range entries {
+		if other, ok := pathOf[filepath.Base(e.file)]; ok && other != e.file {
+			confusing = true
+		}
+		pathOf[filepath.Base(e.file)] = e.file
+	}
+	for i, e := range entries {
+		switch {
+		case e.file == "" && e.Name == "":
+			entries[i].Name = fmt.Sprint("input ", i+1)
+		case e.file != "" && confusing:
+			entries[i].Name = e.file
+		case e.file != "":
+			entries[i].Name = filepath.Base(e.file)
+		}
+	}
+}
+
+// statAll describes those of the FILE[:SUFFIX] that exist.
+func statAll(sources []string) []os.FileInfo {
+	var infos []os.FileInfo
+	for _, source := range sources {
+		path, _ := arrayio.SplitSuffix(source)
+		if info, err := os.Stat(path); err == nil {
+			infos = append(infos, info)
+		}
+	}
+	return infos
+}
+
+func isAmong(path string, files []os.FileInfo) bool {
+	if len(files) == 0 {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc(files, func(other os.FileInfo) bool { return os.SameFile(info, other) })
+}
+
+// CheckOutputs refuses outputs that would replace each other or an input, through any link or spelling, and those whose folder
+// is missing. An input is FILE[:SUFFIX], a folder or a pattern. Empty strings among either are ignored.
+func CheckOutputs(outputs, inputs []string) error {
+	seen := map[string]bool{}
+	for _, output := range outputs {
+		if output == "" {
+			continue
+		}
+		absolute, err := filepath.Abs(output)
+		if err != nil {
+			return err
+		}
+		if seen[absolute] {
+			return fmt.Errorf("%s is named for two outputs", output)
+		}
+		seen[absolute] = true
+		if dir, err := os.Stat(filepath.Dir(output)); err != nil || !dir.IsDir() {
+			return fmt.Errorf("%s: the folder %s does not exist", output, filepath.Dir(output))
+		}
+		existing, err := os.Stat(output)
+		if err != nil {
+			continue
+		}
+		if !existing.Mode().IsRegular() {
+			return fmt.Errorf("%s is not a regular file, so it cannot be replaced", output)
+		}
+		for _, source := range inputs {
+			paths, _, _ := find(source, nil, &notes{}) // an input that cannot be found is reported when it is read
+			if slices.ContainsFunc(paths, func(path string) bool { return isAmong(path, []os.FileInfo{existing}) }) {
+				return fmt.Errorf("%s is an input, and would be overwritten: name another output", output)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,211 @@
+package input
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/connectome/connectome/internal/arrayio"
+)
+
+// triangles says which sides of a matrix's diagonal hold its weights.
+type triangles uint8
+
+const (
+	upperTriangle triangles = 1 << iota
+	lowerTriangle
+	bothTriangles = upperTriangle | lowerTriangle
+)
+
+func (t triangles) has(row, column int) bool {
+	return t == bothTriangles || (row < column) == (t == upperTriangle)
+}
+
+// A survey is what one pass over a matrix finds. A graph's diagonal and empty triangle do not count.
+type survey struct {
+	filled triangles
+	// gaps counts NaN and infinities, and firstGap is the row and column of the first.
+	gaps      int
+	firstGap  [2]int
+	negatives int
+	least     float64
+	most      float64
+	// Each node's extremes. The least is above the most if the node has only gaps.
+	lows, highs []float64
+	// asymmetry is the largest difference across the diagonal, which worst locates.
+	asymmetry float64
+	worst     [2]int
+}
+
+func (s *survey) isMissing(node int) bool { return s.lows[node] > s.highs[node] }
+
+// surveyBand is about how many values are converted at a time.
+const surveyBand = 1 << 16
+
+// forRows calls visit with each row of a matrix, whatever its type, in bounded memory. It stops when visit returns false.
+func forRows(a *arrayio.Array, visit func(i int, row []float64) bool) error {
+	rows, width := a.Shape[0], a.Shape[1]
+	band := min(rows, max(surveyBand/width, 16))
+	buffer, err := arrayio.Allocate[float64](band * width)
+	if err != nil {
+		return fmt.Errorf("%s: %w", a.Name, err)
+	}
+	for top := 0; top < rows; top += band {
+		if err := arrayio.Copy(buffer, width, a.Slice(0, top, min(top+band, rows))); err != nil {
+			return err
+		}
+		for i := top; i < min(top+band, rows); i++ {
+			if !visit(i, buffer[(i-top)*width:][:width]) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// findTriangles looks for a weight on each side. A side with only zeros or only NaN is empty, unless both are.
+func findTriangles(a *arrayio.Array) (triangles, error) {
+	var notZero, notNaN triangles
+	err := forRows(a, func(i int, row []float64) bool {
+		for j, x := range row {
+			side := upperTriangle
+			if j < i {
+				side = lowerTriangle
+			}
+			if j != i && x != 0 {
+				notZero |= side
+			}
+			if j != i && !math.IsNaN(x) {
+				notNaN |= side
+			}
+		}
+		return notZero&notNaN != bothTriangles
+	})
+	if notZero&notNaN == 0 {
+		return bothTriangles, err
+	}
+	return notZero & notNaN, err
+}
+
+// surveyMatrix reads a graph, or activations.
+func surveyMatrix(a *arrayio.Array, graph bool) (s *survey, err error) {
+	nodes := a.Shape[1]
+	s = &survey{filled: bothTriangles, least: math.Inf(1), most: math.Inf(-1)}
+	if graph {
+		if s.filled, err = findTriangles(a); err != nil {
+			return nil, err
+		}
+	}
+	if err := arrayio.Reserve(16 * nodes); err != nil {
+		return nil, fmt.Errorf("%s: %w", a.Name, err)
+	}
+	s.lows, s.highs = make([]float64, nodes), make([]float64, nodes)
+	for j := range nodes {
+		s.lows[j], s.highs[j] = s.least, s.most
+	}
+	err = forRows(a, func(i int, row []float64) bool {
+		if !graph {
+			s.addRun(i, 0, row)
+			return true
+		}
+		for _, run := range [][2]int{{0, i}, {i + 1, nodes}} {
+			if run[0] < run[1] && s.filled.has(i, run[0]) {
+				low, high := s.addRun(i, run[0], row[run[0]:run[1]])
+				s.lows[i], s.highs[i] = min(s.lows[i], low), max(s.highs[i], high)
+			}
+		}
+		return true
+	})
+	return s, err
+}
+
+// addRun takes in part of a row, and returns its extremes.
+func (s *survey) addRun(row, column int, values []float64) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	lows, highs, negatives := s.lows[column:][:len(values)], s.highs[column:][:len(values)], 0
+	for j, x := range values {
+		if x-x != 0 {
+			if s.gaps++; s.gaps == 1 {
+				s.firstGap = [2]int{row, column + j}
+			}
+			continue
+		}
+		negatives += int(math.Float64bits(x+0) >> 63) // -0 + 0 is 0
+		if x < low {
+			low = x
+		}
+		if x > high {
+			high = x
+		}
+		if x < lows[j] {
+			lows[j] = x
+		}
+		if x > highs[j] {
+			highs[j] = x
+		}
+	}
+	s.least, s.most, s.negatives = min(s.least, low), max(s.most, high), s.negatives+negatives
+	return low, high
+}
+
+// measureAsymmetry compares the triangles tile by tile.
+func (s *survey) measureAsymmetry(a *arrayio.Array) error {
+	const side = 64
+	n := a.Shape[0]
+	upper, lower := make([]float64, side*side), make([]float64, side*side)
+	for top := 0; top < n && s.filled == bothTriangles; top += side {
+		bottom := min(top+side, n)
+		rows, columns := a.Slice(0, top, bottom), a.Transpose().Slice(0, top, bottom)
+		for left := top; left < n; left += side {
+			right := min(left+side, n)
+			if err := arrayio.Copy(upper, side, rows.Slice(1, left, right)); err != nil {
+				return err
+			}
+			if err := arrayio.Copy(lower, side, columns.Slice(1, left, right)); err != nil {
+				return err
+			}
+			for i := range bottom - top {
+				for j := range right - left {
+					if d := math.Abs(upper[i*side+j] - lower[i*side+j]); d > s.asymmetry && !math.IsInf(d, 0) {
+						s.asymmetry, s.worst = d, [2]int{top + i, left + j}
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// refuseGaps returns an error for the first gap outside the skipped nodes, and otherwise the filled triangles. It is for
+// values that are about to move, after which a task could no longer say where in the file a gap lies.
+func (l *loader) refuseGaps(d *draft, skipped []bool) (filled triangles, err error) {
+	filled = bothTriangles
+	if !l.Activations {
+		if filled, err = findTriangles(d.values); err != nil {
+			return 0, err
+		}
+	}
+	var gap error
+	err = forRows(d.values, func(i int, row []float64) bool {
+		for j, x := range row {
+			if x-x == 0 || skipped != nil && skipped[j] || !l.Activations && (i == j || !filled.has(i, j) || skipped != nil && skipped[i]) {
+				continue
+			}
+			place := fmt.Sprintf("row %d, column %d", i+1, j+1)
+			if l.Activations && (l.Transpose || l.Axes != "" || len(d.layers) > 1) {
+				place = fmt.Sprintf("sample %d, neuron %d", i+1, j+1)
+			}
+			if names := d.nodeNames(); names != nil {
+				place += fmt.Sprintf(" (%s)", names[j])
+			}
+			if gap = fmt.Errorf("%s: %s is infinite", d.origin, place); math.IsNaN(x) {
+				gap = fmt.Errorf("%s: %s is a gap (NaN); only nodes that are wholly missing can be dropped, with --drop-missing", d.origin, place)
+			}
+			return false
+		}
+		return true
+	})
+	if err != nil {
+		return 0, err
+	}
+	return filled, gap
+}

@@ -1,0 +1,212 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/connectome/connectome/internal/arrayio"
+)
+
+// mostTitleRows is how far down a table's header is looked for.
+const mostTitleRows = 20
+
+// idTitles are the usual titles of a column that identifies rows.
+var idTitles = []string{
+	"participant_id", "participant", "subject_id", "subject", "sub_id", "sub", "id", "file", "filename", "file_name", "path", "name", "member",
+}
+
+// A table is a text file with a row for each subject or sample.
+type table struct {
+	path string
+	// column is the title that the user asked for, if any.
+	column string
+	// rows[0] is the header, unless the file turns out to have none.
+	rows []arrayio.Record
+}
+
+// findTitle returns the first column with the earliest of titles that any has, in any letter case, or -1.
+func findTitle(header []string, titles ...string) int {
+	for _, title := range titles {
+		if i := slices.Index(header, title); i >= 0 {
+			return i
+		}
+		if i := slices.IndexFunc(header, func(cell string) bool {
+			return strings.EqualFold(strings.ReplaceAll(cell, " ", "_"), strings.ReplaceAll(title, " ", "_"))
+		}); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func readTable(source string) (*table, error) {
+	path, column := arrayio.SplitSuffix(source)
+	records, err := arrayio.ReadList(path)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(records, func(r arrayio.Record) bool { return len(r.Cells) > 1 }) {
+		// Blanks separate the columns only if they split the top row like all the others.
+		split, err := arrayio.ReadRecords(path)
+		if err != nil {
+			return nil, err
+		}
+		if width := usualWidth(split); !slices.ContainsFunc(split[len(split)/2:], func(r arrayio.Record) bool { return len(r.Cells) != width }) {
+			records = split
+		}
+	}
+	if len(records) == 0 {
+		return nil, fmt.Errorf("%s has no rows", path)
+	}
+	width, top := usualWidth(records), records[:min(len(records), mostTitleRows)]
+	wide := func(r arrayio.Record) bool { return len(r.Cells) >= max(width-1, min(width, 2)) }
+	start := slices.IndexFunc(top, func(r arrayio.Record) bool {
+		return column != "" && findTitle(r.Cells, column) >= 0 || wide(r) && findTitle(r.Cells[:min(2, len(r.Cells))], idTitles[:5]...) >= 0
+	})
+	if start < 0 {
+		start = max(0, slices.IndexFunc(top, wide))
+	}
+	t := &table{path, column, records[start:]}
+	if header := t.rows[0].Cells; len(header) == width-1 && findTitle(header[:1], idTitles...) < 0 { // R leaves out the corner
+		t.rows[0].Cells = append([]string{""}, header...)
+	}
+	return t, nil
+}
+
+// usualWidth returns the commonest number of cells; among equals, the larger.
+func usualWidth(records []arrayio.Record) int {
+	counts, usual := map[int]int{}, 0
+	for _, r := range records {
+		n := len(r.Cells)
+		if counts[n]++; counts[n] > counts[usual] || counts[n] == counts[usual] && n > usual {
+			usual = n
+		}
+	}
+	return usual
+}
+
+func (t *table) header() []string { return t.rows[0].Cells }
+
+func (t *table) cell(row, column int) string {
+	if cells := t.rows[row].Cells; column < len(cells) {
+		return cells[column]
+	}
+	return ""
+}
+
+// addHeader numbers the columns of a table that has no header.
+func (t *table) addHeader() {
+	t.rows = slices.Insert(t.rows, 0, arrayio.Record{Cells: numbers(1, usualWidth(t.rows))})
+}
+
+// labelColumn returns the column that was asked for, or else the only one that is neither id nor an untitled index.
+func (t *table) labelColumn(id int) (int, error) {
+	var candidates []int
+	for i, title := range t.header() {
+		if i != id && title != "" {
+			candidates = append(candidates, i)
+		}
+	}
+	titles := arrayio.List(each(candidates, func(i int) string { return strconv.Quote(t.header()[i]) }), 30)
+	switch column := findTitle(t.header(), t.column); {
+	case t.column != "" && column >= 0:
+		return column, nil
+	case t.column != "":
+		return 0, fmt.Errorf("%s has no column %q. It has %s", t.path, t.column, titles)
+	case len(candidates) == 0:
+		return 0, fmt.Errorf("%s has no column of labels beside its ids", t.path)
+	case len(candidates) > 1:
+		return 0, fmt.Errorf("%s has several columns that could be the labels: %s. Pick as in %s:%s", t.path, titles, t.path, t.header()[candidates[0]])
+	}
+	return candidates[0], nil
+}
+
+// label returns a cell that must not be missing.
+func (t *table) label(row, column int) (string, error) {
+	if cells, width := t.rows[row].Cells, len(t.header()); len(cells) > width {
+		return "", fmt.Errorf("%s: line %d has %d cells, and the header %d", t.path, t.rows[row].Line, len(cells), width)
+	}
+	if label := t.cell(row, column); !arrayio.IsGap(label) {
+		return label, nil
+	}
+	return "", fmt.Errorf("%s: line %d (%.40s) has no label in the column %q", t.path, t.rows[row].Line, t.cell(row, 0), t.header()[column])
+}
+
+// inOrder makes sure of a header and one row for each of count things, and returns the column of ids or -1.
+func (t *table) inOrder(count int, things string) (id int, err error) {
+	last := len(t.header()) - 1
+	recurs := slices.ContainsFunc(t.rows[1:], func(r arrayio.Record) bool { return len(r.Cells) > last && r.Cells[last] == t.header()[last] })
+	// A row too few must not make a label of the header, nor a row too many a header of a label.
+	_, notNumber := strconv.ParseFloat(t.header()[last], 64)
+	if (recurs || notNumber == nil) && findTitle(t.header(), idTitles...) < 0 && (t.header()[last] != "0" || len(t.rows) != count+1) {
+		t.addHeader()
+	}
+	if len(t.rows)-1 != count {
+		return 0, fmt.Errorf("%s has %d rows below its header (%s), for the %d %s, which match rows in order", t.path, len(t.rows)-1, arrayio.List(t.header(), 3), count, things)
+	}
+	if id = findTitle(t.header(), idTitles...); last == 0 {
+		return -1, nil
+	}
+	firsts := each(t.rows, func(r arrayio.Record) string { return r.Cells[0] })
+	if _, mismatch := findOrder(firsts, firsts); id < 0 && mismatch == "" {
+		id = 0
+	}
+	return id, nil
+}
+
+func isBinary(source string) bool {
+	path, _ := arrayio.SplitSuffix(source)
+	_, extension := splitExtension(path)
+	return slices.Contains(binaryExtensions, extension)
+}
+
+// labelsInOrder reads one label for each of count things, from a vector in FILE[:KEY] or from TABLE[:COLUMN].
+func labelsInOrder(source string, count int, things string) ([]string, error) {
+	if isBinary(source) {
+		a, f, err := arrayio.OpenArray(source)
+		if err != nil {
+			return nil, err
+		}
+		labels, err := labelVector(a)
+		if err == nil && len(labels) != count {
+			err = fmt.Errorf("%s has %d labels, for the %d %s", source, len(labels), count, things)
+		} else if i := slices.IndexFunc(labels, arrayio.IsGap); i >= 0 {
+			err = fmt.Errorf("%s: label %d is missing", source, i+1)
+		}
+		return labels, errors.Join(err, f.Close())
+	}
+	t, err := readTable(source)
+	if err != nil {
+		return nil, err
+	}
+	id, err := t.inOrder(count, things)
+	if err != nil {
+		return nil, err
+	}
+	return t.labels(id, indices(count + 1)[1:])
+}
+
+// labels returns the label of each of the given rows.
+func (t *table) labels(id int, rows []int) ([]string, error) {
+	column, err := t.labelColumn(id)
+	if err != nil {
+		return nil, err
+	}
+	labels := make([]string, len(rows))
+	for i, row := range rows {
+		if labels[i], err = t.label(row, column); err != nil {
+			return nil, err
+		}
+	}
+	return labels, nil
+}
+
+func labelVector(a *arrayio.Array) ([]string, error) {
+	if a.Err == nil && len(a.Squeeze().Shape) > 1 {
+		return nil, fmt.Errorf("%s is %s, not a vector of labels", a.Name, arrayio.FormatShape(a.Shape))
+	}
+	return a.Strings()
+}
