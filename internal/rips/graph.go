@@ -23,18 +23,19 @@ func (g *graph) join(i, j int) {
 	g.adjacent[j*g.words+i>>6] |= 1 << (i & 63)
 }
 
-// closesTriangles reports whether the ends of each edge have a common neighbour.
-func (g *graph) closesTriangles(edges []edge) bool {
-next:
-	for _, e := range edges {
-		i, j := e.ends()
-		others := g.neighbours(j)
-		for w, word := range g.neighbours(i) {
-			if word&others[w] != 0 {
-				continue next
-			}
+func (g *graph) part(i, j int) {
+	g.adjacent[i*g.words+j>>6] &^= 1 << (j & 63)
+	g.adjacent[j*g.words+i>>6] &^= 1 << (i & 63)
+}
+
+// emptyLune reports whether the ends of e have no common neighbour.
+func (g *graph) emptyLune(e edge) bool {
+	i, j := e.ends()
+	others := g.neighbours(j)
+	for w, word := range g.neighbours(i) {
+		if word&others[w] != 0 {
+			return false
 		}
-		return false
 	}
 	return true
 }

@@ -9,12 +9,13 @@
 //   - Two triangles on adjacent nodes of a lune differ by the boundary of a tetrahedron and by earlier triangles, so one
 //     for each component of the lune is enough (Koyama, Mémoli, Robins and Turner).
 //   - Past the enclosing radius the complex is a cone, so longer edges never enter.
-//   - While no cocycle lives, edges whose lunes are not empty change nothing, and are not even sorted.
+//   - Triangles on whose edges every cocycle is 0 change nothing. While no cocycle lives, their edges are not even sorted.
 package rips
 
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/connectome/connectome/internal/diagram"
@@ -37,12 +38,15 @@ func Persistence(ctx context.Context, distances []float64, nodes int) (h0, h1 di
 		return nil, nil, nil
 	}
 	order := newEdgeOrder(distances, nodes)
-	f := filtration{graph: newGraph(nodes), cocycles: newCocycles(), labels: make([]label, len(distances)), parents: make([]int, nodes)}
+	f := filtration{
+		graph: newGraph(nodes), labelled: newGraph(nodes), cocycles: newCocycles(),
+		labels: make([]label, len(distances)), parents: make([]int, nodes),
+	}
 	for node := range f.parents {
 		f.parents[node] = node
 	}
 	for bucket := range order.buckets {
-		if f.cocycles.living == 0 && f.graph.closesTriangles(bucket) {
+		if f.cocycles.living == 0 && !slices.ContainsFunc(bucket, f.graph.emptyLune) {
 			for _, e := range bucket {
 				f.graph.join(e.ends())
 			}
@@ -65,39 +69,63 @@ type filtration struct {
 	cocycles *cocycles
 	// labels has one for each edge, in the order of the distances.
 	labels []label
+	// labelled has the edges whose labels are not known to be empty.
+	labelled *graph
 	// parents is a union-find forest of the nodes.
 	parents []int
 	h0, h1  diagram.Diagram
 }
 
 func (f *filtration) add(e measuredEdge) {
-	i, j := e.ends()
-	switch lune := f.graph.luneComponents(i, j); {
-	case len(lune) > 0:
-		f.fill(i, j, lune, e.length)
+	switch i, j := e.ends(); {
+	case !f.graph.emptyLune(e.edge):
+		if f.meetsCocycle(i, j) {
+			f.fill(i, j, e.length)
+		}
 	case f.root(i) == f.root(j):
-		*f.label(i, j) = f.cocycles.start(e.length)
+		f.setLabel(i, j, f.cocycles.start(e.length))
 	default:
 		f.parents[f.root(i)] = f.root(j)
 		if e.length > 0 {
 			f.h0 = append(f.h0, diagram.Bar{Death: e.length})
 		}
 	}
-	f.graph.join(i, j)
+	f.graph.join(e.ends())
+}
+
+// meetsCocycle reports whether a living cocycle is 1 on an edge from i or j to their lune.
+func (f *filtration) meetsCocycle(i, j int) bool {
+	for _, ends := range [2][2]int{{i, j}, {j, i}} {
+		lune := f.graph.neighbours(ends[1])
+		for w, word := range f.labelled.neighbours(ends[0]) {
+			for word &= lune[w]; word != 0; word &= word - 1 {
+				k := w<<6 + bits.TrailingZeros64(word)
+				if f.cocycles.current(*f.label(ends[0], k)) != 0 {
+					return true
+				}
+				f.labelled.part(ends[0], k)
+			}
+		}
+	}
+	return false
 }
 
 // fill adds the triangles on a new edge. The first extends each cocycle to the edge, and any other may end one.
-func (f *filtration) fill(i, j int, lune []int, length float64) {
-	c := f.cocycles
-	if c.living == 0 {
-		return
-	}
-	own := c.sum(*f.label(i, lune[0]), *f.label(j, lune[0]))
-	*f.label(i, j) = own
+func (f *filtration) fill(i, j int, length float64) {
+	lune := f.graph.luneComponents(i, j)
+	own := f.cocycles.sum(*f.label(i, lune[0]), *f.label(j, lune[0]))
+	f.setLabel(i, j, own)
 	for _, k := range lune[1:] {
-		if birth, ended := c.bound(own, *f.label(i, k), *f.label(j, k)); ended && birth < length {
+		if birth, ended := f.cocycles.bound(own, *f.label(i, k), *f.label(j, k)); ended && birth < length {
 			f.h1 = append(f.h1, diagram.Bar{Birth: birth, Death: length})
 		}
+	}
+}
+
+func (f *filtration) setLabel(i, j int, l label) {
+	if l != 0 {
+		*f.label(i, j) = l
+		f.labelled.join(i, j)
 	}
 }
 
