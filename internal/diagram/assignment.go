@@ -18,7 +18,9 @@ func WassersteinMemory(bars int) int64 {
 }
 
 // padded rounds n up to a length that the kernels take.
-func padded(n int) int { return (n + kernel.MatchingStep - 1) / kernel.MatchingStep * kernel.MatchingStep }
+func padded(n int) int {
+	return (n + kernel.MatchingStep - 1) / kernel.MatchingStep * kernel.MatchingStep
+}
 
 // A problem asks for the cheapest partial matching of rows with columns, where each that is left out pays its exit.
 type problem struct {

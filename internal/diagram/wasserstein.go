@@ -60,7 +60,9 @@ func euclideanCosts(rows, columns Diagram) func([]float64, int) {
 	for j, b := range columns {
 		births[j], deaths[j] = b.Birth, b.Death
 	}
-	return func(costs []float64, i int) { kernel.PlaneDistances(costs, births, deaths, rows[i].Birth, rows[i].Death) }
+	return func(costs []float64, i int) {
+		kernel.PlaneDistances(costs, births, deaths, rows[i].Birth, rows[i].Death)
+	}
 }
 
 // poweredProblem measures in units of the bottleneck distance, which puts the least total between 1 and the number of

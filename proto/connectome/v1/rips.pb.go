@@ -200,6 +200,7 @@ type Diagram struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	H0            *Array                 `protobuf:"bytes,1,opt,name=h0,proto3" json:"h0,omitempty"`
 	H1            *Array                 `protobuf:"bytes,2,opt,name=h1,proto3" json:"h1,omitempty"`
+	Notes         *GraphNotes            `protobuf:"bytes,3,opt,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -244,6 +245,13 @@ func (x *Diagram) GetH0() *Array {
 func (x *Diagram) GetH1() *Array {
 	if x != nil {
 		return x.H1
+	}
+	return nil
+}
+
+func (x *Diagram) GetNotes() *GraphNotes {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -301,7 +309,7 @@ func (x *DiagramTask) GetMetric() RipsMetric {
 	return RipsMetric_RIPS_METRIC_UNSPECIFIED
 }
 
-// DiagramPairsTask compares each of the rows with each of the columns, and returns DiagramDistances.
+// DiagramPairsTask compares each of the rows with each of the columns, and returns a float64 Array, row by row.
 type DiagramPairsTask struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Diagrams of one dimension, as in Diagram.
@@ -380,56 +388,11 @@ func (x *DiagramPairsTask) GetGroundNorm() float64 {
 	return 0
 }
 
-type DiagramDistances struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Row by row.
-	Values        []float64 `protobuf:"fixed64,1,rep,packed,name=values,proto3" json:"values,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *DiagramDistances) Reset() {
-	*x = DiagramDistances{}
-	mi := &file_connectome_v1_rips_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *DiagramDistances) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*DiagramDistances) ProtoMessage() {}
-
-func (x *DiagramDistances) ProtoReflect() protoreflect.Message {
-	mi := &file_connectome_v1_rips_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use DiagramDistances.ProtoReflect.Descriptor instead.
-func (*DiagramDistances) Descriptor() ([]byte, []int) {
-	return file_connectome_v1_rips_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *DiagramDistances) GetValues() []float64 {
-	if x != nil {
-		return x.Values
-	}
-	return nil
-}
-
 var File_connectome_v1_rips_proto protoreflect.FileDescriptor
 
 const file_connectome_v1_rips_proto_rawDesc = "" +
 	"\n" +
-	"\x18connectome/v1/rips.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\x1a\x19connectome/v1/graph.proto\"w\n" +
+	"\x18connectome/v1/rips.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\x1a\x19connectome/v1/graph.proto\x1a\x1cconnectome/v1/topology.proto\"w\n" +
 	"\vRipsOptions\x121\n" +
 	"\x06metric\x18\x01 \x01(\x0e2\x19.connectome.v1.RipsMetricR\x06metric\x12\x14\n" +
 	"\x05order\x18\x02 \x01(\x01R\x05order\x12\x1f\n" +
@@ -437,10 +400,11 @@ const file_connectome_v1_rips_proto_rawDesc = "" +
 	"groundNorm\"k\n" +
 	"\aRipsJob\x12-\n" +
 	"\x06member\x18\x01 \x01(\v2\x15.connectome.v1.MemberR\x06member\x121\n" +
-	"\x06metric\x18\x02 \x01(\x0e2\x19.connectome.v1.RipsMetricR\x06metric\"U\n" +
+	"\x06metric\x18\x02 \x01(\x0e2\x19.connectome.v1.RipsMetricR\x06metric\"\x86\x01\n" +
 	"\aDiagram\x12$\n" +
 	"\x02h0\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\x02h0\x12$\n" +
-	"\x02h1\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\x02h1\"l\n" +
+	"\x02h1\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\x02h1\x12/\n" +
+	"\x05notes\x18\x03 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\"l\n" +
 	"\vDiagramTask\x12*\n" +
 	"\x05graph\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\x05graph\x121\n" +
 	"\x06metric\x18\x02 \x01(\x0e2\x19.connectome.v1.RipsMetricR\x06metric\"\xd2\x01\n" +
@@ -450,9 +414,7 @@ const file_connectome_v1_rips_proto_rawDesc = "" +
 	"\x06method\x18\x03 \x01(\x0e2\x15.connectome.v1.MethodR\x06method\x12\x14\n" +
 	"\x05order\x18\x04 \x01(\x01R\x05order\x12\x1f\n" +
 	"\vground_norm\x18\x05 \x01(\x01R\n" +
-	"groundNorm\"*\n" +
-	"\x10DiagramDistances\x12\x16\n" +
-	"\x06values\x18\x01 \x03(\x01R\x06values*\x7f\n" +
+	"groundNorm*\x7f\n" +
 	"\n" +
 	"RipsMetric\x12\x1b\n" +
 	"\x17RIPS_METRIC_UNSPECIFIED\x10\x00\x12\x1b\n" +
@@ -473,7 +435,7 @@ func file_connectome_v1_rips_proto_rawDescGZIP() []byte {
 }
 
 var file_connectome_v1_rips_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_connectome_v1_rips_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_connectome_v1_rips_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_connectome_v1_rips_proto_goTypes = []any{
 	(RipsMetric)(0),          // 0: connectome.v1.RipsMetric
 	(*RipsOptions)(nil),      // 1: connectome.v1.RipsOptions
@@ -481,28 +443,29 @@ var file_connectome_v1_rips_proto_goTypes = []any{
 	(*Diagram)(nil),          // 3: connectome.v1.Diagram
 	(*DiagramTask)(nil),      // 4: connectome.v1.DiagramTask
 	(*DiagramPairsTask)(nil), // 5: connectome.v1.DiagramPairsTask
-	(*DiagramDistances)(nil), // 6: connectome.v1.DiagramDistances
-	(*Member)(nil),           // 7: connectome.v1.Member
-	(*Array)(nil),            // 8: connectome.v1.Array
+	(*Member)(nil),           // 6: connectome.v1.Member
+	(*Array)(nil),            // 7: connectome.v1.Array
+	(*GraphNotes)(nil),       // 8: connectome.v1.GraphNotes
 	(*Graph)(nil),            // 9: connectome.v1.Graph
 	(Method)(0),              // 10: connectome.v1.Method
 }
 var file_connectome_v1_rips_proto_depIdxs = []int32{
 	0,  // 0: connectome.v1.RipsOptions.metric:type_name -> connectome.v1.RipsMetric
-	7,  // 1: connectome.v1.RipsJob.member:type_name -> connectome.v1.Member
+	6,  // 1: connectome.v1.RipsJob.member:type_name -> connectome.v1.Member
 	0,  // 2: connectome.v1.RipsJob.metric:type_name -> connectome.v1.RipsMetric
-	8,  // 3: connectome.v1.Diagram.h0:type_name -> connectome.v1.Array
-	8,  // 4: connectome.v1.Diagram.h1:type_name -> connectome.v1.Array
-	9,  // 5: connectome.v1.DiagramTask.graph:type_name -> connectome.v1.Graph
-	0,  // 6: connectome.v1.DiagramTask.metric:type_name -> connectome.v1.RipsMetric
-	8,  // 7: connectome.v1.DiagramPairsTask.rows:type_name -> connectome.v1.Array
-	8,  // 8: connectome.v1.DiagramPairsTask.columns:type_name -> connectome.v1.Array
-	10, // 9: connectome.v1.DiagramPairsTask.method:type_name -> connectome.v1.Method
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	7,  // 3: connectome.v1.Diagram.h0:type_name -> connectome.v1.Array
+	7,  // 4: connectome.v1.Diagram.h1:type_name -> connectome.v1.Array
+	8,  // 5: connectome.v1.Diagram.notes:type_name -> connectome.v1.GraphNotes
+	9,  // 6: connectome.v1.DiagramTask.graph:type_name -> connectome.v1.Graph
+	0,  // 7: connectome.v1.DiagramTask.metric:type_name -> connectome.v1.RipsMetric
+	7,  // 8: connectome.v1.DiagramPairsTask.rows:type_name -> connectome.v1.Array
+	7,  // 9: connectome.v1.DiagramPairsTask.columns:type_name -> connectome.v1.Array
+	10, // 10: connectome.v1.DiagramPairsTask.method:type_name -> connectome.v1.Method
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_connectome_v1_rips_proto_init() }
@@ -512,13 +475,14 @@ func file_connectome_v1_rips_proto_init() {
 	}
 	file_connectome_v1_data_proto_init()
 	file_connectome_v1_graph_proto_init()
+	file_connectome_v1_topology_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connectome_v1_rips_proto_rawDesc), len(file_connectome_v1_rips_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
