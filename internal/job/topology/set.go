@@ -1,0 +1,201 @@
+// Package topology decomposes graphs into births and deaths on a runner, and compares and averages them.
+//
+// A graph is cut into tiles. Each tile's task leaves a sorted run of its weights and its spanning forest, and the
+// forests join into the tree. The deaths are the runs, read as one, less the tree's weights: no task ever holds them.
+// Distances, barycenters and sums are then tasks over spans of ranks.
+//
+// The tiling follows the runner's capacity, which the sorted values cannot show. Where sums are cut depends on counts alone.
+package topology
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/homology"
+	"github.com/connectome/connectome/internal/job"
+	"github.com/connectome/connectome/internal/job/graphs"
+	"github.com/connectome/connectome/internal/kernel"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
+)
+
+// Set is some members, prepared for one method. It is safe for concurrent use.
+type Set struct {
+	runner   job.Runner
+	balanced bool
+	parts    []part
+	members  []*member
+	// resident is the bytes of the runner's memory that the members take.
+	resident int64
+}
+
+// A part is one of the vectors that stand for each member.
+type part struct {
+	name   string
+	births bool
+}
+
+type member struct {
+	name      string
+	notes     *pb.GraphNotes
+	sequences []*pb.Sequence // by part
+}
+
+// Is reports whether this package serves method.
+func Is(method pb.Method) bool {
+	return method >= pb.Method_METHOD_UNSPECIFIED && method <= pb.Method_METHOD_ADJ
+}
+
+func layersOf(g *pb.Graph) []int64 {
+	if len(g.GetLayers()) == 0 {
+		return []int64{g.GetNodes()}
+	}
+	return g.GetLayers()
+}
+
+// Validate checks that method can compare the members, without reading their values.
+func Validate(members []*pb.Member, method pb.Method) error {
+	if !Is(method) {
+		return fmt.Errorf("%v does not compare births, deaths or edges", method)
+	}
+	if len(members) == 0 {
+		return errors.New("there are no graphs")
+	}
+	first := members[0]
+	for _, m := range members {
+		g := m.GetGraph()
+		switch err := graphs.Validate(g); {
+		case err != nil:
+			return fmt.Errorf("%s: %w", m.GetName(), err)
+		case method == pb.Method_METHOD_BALANCED:
+			if g.GetNodes() < 3 {
+				return fmt.Errorf("%s: the method balanced needs at least 3 nodes, and there are %d", m.GetName(), g.GetNodes())
+			}
+		case g.GetNodes() != first.GetGraph().GetNodes():
+			return fmt.Errorf("%s has %d nodes, but %s has %d; --method balanced compares graphs of different sizes",
+				first.GetName(), first.GetGraph().GetNodes(), m.GetName(), g.GetNodes())
+		case method == pb.Method_METHOD_LAYERS && !slices.Equal(layersOf(g), layersOf(first.GetGraph())):
+			return fmt.Errorf("%s has layers of sizes %v, but %s has %v", first.GetName(), layersOf(first.GetGraph()), m.GetName(), layersOf(g))
+		}
+	}
+	return nil
+}
+
+// Prepare decomposes the members for method: top, balanced, layers or adj. The caller should Release the set.
+func Prepare(ctx context.Context, r job.Runner, members []*pb.Member, method pb.Method) (*Set, error) {
+	if err := Validate(members, method); err != nil {
+		return nil, err
+	}
+	p, err := newPlan(r.Capacity(), members, method)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.run(ctx, r); err != nil {
+		return nil, err
+	}
+	s := &Set{runner: r, balanced: method == pb.Method_METHOD_BALANCED, resident: p.resident}
+	s.parts, s.members = p.results()
+	return s, nil
+}
+
+// Release frees what Prepare stored, which ends the use of this set and of its subsets. Results stay.
+func (s *Set) Release() {
+	for _, m := range s.members {
+		for _, q := range m.sequences {
+			s.runner.Release(job.Blobs(q)...)
+		}
+	}
+}
+
+// Len returns the number of members.
+func (s *Set) Len() int { return len(s.members) }
+
+// Notes returns what reading a member found.
+func (s *Set) Notes(member int) *pb.GraphNotes { return s.members[member].notes }
+
+// Subset returns the set of the given members, in their order.
+func (s *Set) Subset(items []int) *Set {
+	subset := *s
+	subset.members = make([]*member, len(items))
+	for k, i := range items {
+		subset.members[k] = s.members[i]
+	}
+	return &subset
+}
+
+// Balanced returns the same members under the method balanced. The set is of top, and its graphs have at least 3 nodes.
+func (s *Set) Balanced() *Set {
+	balanced := *s
+	balanced.balanced = true
+	return &balanced
+}
+
+// Tree returns a member's spanning tree in the order of its births. The set is of top or balanced.
+func (s *Set) Tree(ctx context.Context, member int) (*pb.EdgeList, error) {
+	births := s.members[member].sequences[0]
+	tree, err := getForest(ctx, s.runner, births.GetForest())
+	if err != nil {
+		return nil, err
+	}
+	if births.GetType() == pb.ElementType_ELEMENT_TYPE_FLOAT32 {
+		return putEdgeList[float32](ctx, s.runner, tree)
+	}
+	return putEdgeList[float64](ctx, s.runner, tree)
+}
+
+func putEdgeList[T kernel.Float](ctx context.Context, r job.Runner, edges []homology.Edge) (list *pb.EdgeList, err error) {
+	pairs := make([]int32, 0, 2*len(edges))
+	for _, e := range edges {
+		pairs = append(pairs, e.I, e.J)
+	}
+	list = &pb.EdgeList{}
+	if list.Pairs, err = array.Put(ctx, r, pairs, len(edges), 2); err != nil {
+		return nil, err
+	}
+	list.Weights, err = array.Put(ctx, r, homology.Weights[T](edges), len(edges))
+	return list, err
+}
+
+// A batch is the tasks of one stage, each with what becomes of its result.
+type batch[Spec, Result proto.Message] struct {
+	tasks []job.Task[Spec]
+	then  []func(Result) error
+}
+
+func (b *batch[Spec, Result]) add(name string, spec Spec, memory int64, then func(Result) error) {
+	b.tasks, b.then = append(b.tasks, job.Task[Spec]{Name: name, Spec: spec, Memory: memory}), append(b.then, then)
+}
+
+// run hands out the results in the tasks' order.
+func (b *batch[Spec, Result]) run(ctx context.Context, r job.Runner, kind job.TaskKind[Spec, Result], stage string) error {
+	if len(b.tasks) == 0 {
+		return nil
+	}
+	results, err := kind.Run(ctx, r, stage, b.tasks)
+	for i := 0; i < len(results) && err == nil; i++ {
+		err = b.then[i](results[i])
+	}
+	return err
+}
+
+func spanMessage[N int | int64](start, end N) *pb.Span {
+	return &pb.Span{Start: int64(start), End: int64(end)}
+}
+
+// cut returns the fewest equal spans of [start, end) that are no longer than limit.
+func cut[N int | int64](start, end, limit N) (spans []graphs.Span) {
+	count := (end - start + limit - 1) / limit
+	for i := N(0); i < count; i++ {
+		length, longer := (end-start)/count, (end-start)%count
+		first := start + i*length + min(i, longer)
+		if i < longer {
+			length++
+		}
+		spans = append(spans, graphs.Span{Start: int(first), End: int(first + length)})
+	}
+	return spans
+}

@@ -1,0 +1,121 @@
+package sorted
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"unsafe"
+
+	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/kernel"
+)
+
+// A packed block is the int64 key of its first value, then groups of 64 differences between successive keys.
+// A group is one byte, the width in bits of its widest difference, and then that many 64-bit words.
+// A value's key is its bits, with all but the sign flipped if it is negative, so that keys ascend with values.
+const (
+	groupLength = 64
+	// maxPackedBlock has a spare word, since bits move a word at a time.
+	maxPackedBlock = 8 + BlockLength/groupLength*(1+8*groupLength) + 8
+	// A wider difference, at any offset within a byte, would not fit one word.
+	maxNarrowWidth = 56
+)
+
+// PackedSize estimates the bytes of a packed run of count values of the given size, which spread over 16 octaves.
+func PackedSize(count, size int64) int64 {
+	mantissa := 23.0
+	if size == 8 {
+		mantissa = 52
+	}
+	width := max(mantissa+4-math.Log2(float64(count+1)), -2) + 3
+	return int64(float64(count)*width/8) + Blocks(count)*(16+size)
+}
+
+// pack writes a block, and returns its length.
+func pack[T kernel.Float](dst []byte, values []T) int {
+	if unsafe.Sizeof(T(0)) == 4 {
+		return packBits(dst, array.Values[int32](array.Bytes(values)))
+	}
+	return packBits(dst, array.Values[int64](array.Bytes(values)))
+}
+
+// unpack reads a block of len(values), and returns its length. The fences that end a run are the spare word.
+func unpack[T kernel.Float](values []T, src []byte) int {
+	if unsafe.Sizeof(T(0)) == 4 {
+		return unpackBits(array.Values[int32](array.Bytes(values)), src)
+	}
+	return unpackBits(array.Values[int64](array.Bytes(values)), src)
+}
+
+// flip turns a value's bits into its key, and back.
+func flip[I int32 | int64](x I) I {
+	sign := 8*unsafe.Sizeof(x) - 1
+	return x ^ (x >> sign &^ (I(-1) << sign))
+}
+
+func packBits[I int32 | int64](dst []byte, values []I) int {
+	previous := int64(flip(values[0]))
+	binary.LittleEndian.PutUint64(dst, uint64(previous))
+	size := 8
+	for first := 0; first < len(values); first += groupLength {
+		var differences [groupLength]uint64
+		var all uint64
+		for i, v := range values[first:min(first+groupLength, len(values))] {
+			key := int64(flip(v))
+			differences[i%groupLength], previous = uint64(key-previous), key
+			all |= differences[i%groupLength]
+		}
+		width := uint(bits.Len64(all))
+		if width > maxNarrowWidth {
+			width = 64
+		}
+		dst[size] = byte(width)
+		packGroup(dst[size+1:], &differences, width)
+		size += 1 + 8*int(width)
+	}
+	return size
+}
+
+func packGroup(dst []byte, differences *[groupLength]uint64, width uint) {
+	if width <= 8 {
+		// Eight differences make a whole number of bytes, and fit a word.
+		for i := range uint(groupLength / 8) {
+			d, w := differences[8*i:][:8], width&15
+			low, high := d[0]|d[1]<<w|(d[2]|d[3]<<w)<<(2*w), d[4]|d[5]<<w|(d[6]|d[7]<<w)<<(2*w)
+			binary.LittleEndian.PutUint64(dst[i*width:], low|high<<(4*w))
+		}
+		return
+	}
+	var word uint64
+	var used uint
+	for _, d := range differences {
+		word |= d << (used & 63)
+		if used += width; used >= 64 {
+			binary.LittleEndian.PutUint64(dst, word)
+			dst, used = dst[8:], used-64
+			word = d >> (width - used)
+		}
+	}
+}
+
+func unpackBits[I int32 | int64](values []I, src []byte) int {
+	key, size := I(binary.LittleEndian.Uint64(src)), 8
+	for first := 0; first < len(values); first += groupLength {
+		width := uint(src[size])
+		group, mask, at := src[size+1:][:8*width+8], uint64(1)<<width-1, uint(0)
+		out := values[first:min(first+groupLength, len(values))]
+		for ; width <= 8 && len(out) >= 8; out, at = out[8:], at+8*width {
+			word, w := binary.LittleEndian.Uint64(group[at/8:]), width&15
+			for i := range out[:8] {
+				key, word = key+I(word&mask), word>>w
+				out[i] = flip(key)
+			}
+		}
+		for i := range out {
+			key += I(binary.LittleEndian.Uint64(group[at/8:]) >> (at % 8) & mask)
+			out[i], at = flip(key), at+width
+		}
+		size += 1 + 8*int(width)
+	}
+	return size
+}
