@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/connectome/connectome/client"
+	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/atomicfile"
+	"github.com/connectome/connectome/internal/report"
+	"github.com/connectome/connectome/internal/table"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
+)
+
+type ripsCommand struct {
+	inputFlags
+	Distances  bool                    `xor:"metric" help:"The file is a matrix of distances, not a connectome. Short for --rips-metric distance."`
+	RipsMetric wordFlag[pb.RipsMetric] `xor:"metric" help:"How weights become distances: correlation (sqrt(1-w), the default), distance or shortest-path." placeholder:"NAME"`
+	Output     string                  `short:"o" help:"Write h0 and h1, each rows of (birth, death), to an npz or safetensors file." placeholder:"FILE"`
+	Plot       string                  `help:"Draw the diagram in an SVG or PNG file." placeholder:"FILE"`
+	computeFlags
+}
+
+func (*ripsCommand) Help() string {
+	return `Examples:
+
+    connectome rips connectome.npy -o diagram.npz --plot diagram.svg
+    connectome rips bold.csv --activations --json
+    connectome rips distances.csv --distances`
+}
+
+func (r *ripsCommand) Run(ctx context.Context, con *console) error {
+	format, err := r.check()
+	if err != nil {
+		return err
+	}
+	if r.Distances {
+		r.RipsMetric.value = pb.RipsMetric_RIPS_METRIC_DISTANCE
+	}
+	d, err := compute(ctx, &r.computeFlags, con, func(c *client.Client) (*client.Diagram, error) {
+		return c.Rips(ctx, r.inputs(), r.RipsMetric.value)
+	})
+	if err != nil {
+		return err
+	}
+	if r.Output != "" {
+		if err := arrayio.Save(r.Output, barsOutput("h0", d.H0), barsOutput("h1", d.H1)); err != nil {
+			return err
+		}
+	}
+	if r.Plot != "" {
+		if err := atomicfile.Write(r.Plot, 0o666, func(w io.Writer) error { return diagramFigure(d).Write(w, format) }); err != nil {
+			return err
+		}
+	}
+	return con.print(r.JSON, map[string]any{"name": d.Name, "nodes": d.Nodes, "h0": barsJSON(d.H0), "h1": barsJSON(d.H1)}, diagramTable(d))
+}
+
+// check refuses outputs that cannot be written, and returns the plot's format.
+func (r *ripsCommand) check() (format report.Format, err error) {
+	if r.Output != "" {
+		err = arrayio.CheckSave(r.Output, 2)
+	}
+	if err == nil && r.Plot != "" {
+		format, err = report.FormatOf(r.Plot)
+	}
+	return format, cmp.Or(err, r.checkOutputs([]string{r.Output, r.Plot}))
+}
+
+func barsOutput(key string, bars []client.Bar) arrayio.Output {
+	rows := make([]float64, 0, 2*len(bars))
+	for _, b := range bars {
+		rows = append(rows, b.Birth, b.Death)
+	}
+	return arrayio.Slice(key, rows, len(bars), 2)
+}
+
+// barsJSON spells an infinite death as null, since JSON has no infinity.
+func barsJSON(bars []client.Bar) [][2]any {
+	rows := make([][2]any, len(bars))
+	for i, b := range bars {
+		if rows[i][0] = b.Birth; !math.IsInf(b.Death, 1) {
+			rows[i][1] = b.Death
+		}
+	}
+	return rows
+}
+
+func diagramTable(d *client.Diagram) *pb.Table {
+	t := table.New(fmt.Sprintf("%s: %d nodes", d.Name, d.Nodes), "dimension", "finite bars", "infinite", "total length", "longest")
+	for dimension, bars := range [][]client.Bar{d.H0[:len(d.H0)-1], d.H1} {
+		var total, longest float64
+		for _, b := range bars {
+			total, longest = total+b.Death-b.Birth, max(longest, b.Death-b.Birth)
+		}
+		table.Add(t, dimension, len(bars), 1-dimension, fmt.Sprintf("%.6g", total), fmt.Sprintf("%.6g", longest))
+	}
+	return t
+}
+
+// diagramFigure draws the infinite bar on a dashed line above the others.
+func diagramFigure(d *client.Diagram) report.Figure {
+	components := report.Series{Name: "H0: components", Style: report.Points, Colour: 1}
+	loops := report.Series{Name: "H1: loops", Style: report.Points, Colour: 2}
+	var last float64
+	add := func(s *report.Series, bars ...client.Bar) {
+		for _, b := range bars {
+			s.X, s.Y, last = append(s.X, b.Birth), append(s.Y, b.Death), max(last, b.Death)
+		}
+	}
+	add(&components, d.H0[:len(d.H0)-1]...)
+	add(&loops, d.H1...)
+	infinity := 1.06 * cmp.Or(last, 1)
+	add(&components, client.Bar{Death: infinity})
+
+	const grey = 8
+	ends := []float64{-0.03 * infinity, 1.03 * infinity}
+	return report.Figure{Width: 380, Height: 380, Charts: []report.Chart{{
+		Title: d.Name, LegendBottom: true,
+		X: report.Axis{Label: "birth", Min: ends[0], Max: ends[1]},
+		Y: report.Axis{Label: "death", Min: ends[0], Max: ends[1]},
+		Series: []report.Series{
+			{X: ends, Y: ends, Colour: grey}, components, loops,
+			{Name: "never dies", X: ends, Y: []float64{infinity, infinity}, Style: report.Dashed, Colour: grey},
+		},
+	}}}
+}
