@@ -23,6 +23,10 @@ type Client struct {
 	NoCache bool
 	// MaxWorkers, if positive, is the most workers of a cluster that a job uses.
 	MaxWorkers int
+	// Detach makes a method of a cluster's client return a [*Detached] as soon as its job is accepted.
+	Detach bool
+	// Label tells people, in a cluster's list of jobs, which ones are this client's.
+	Label string
 
 	backend Backend
 }
@@ -38,6 +42,8 @@ type SessionOptions struct {
 	Progress   func(*pb.Progress)
 	NoCache    bool
 	MaxWorkers int
+	Detach     bool
+	Label      string
 	// Cache is the folder in which a local backend keeps results for a later run. Empty keeps none.
 	Cache string
 }
@@ -65,9 +71,13 @@ func (c *Client) notef(format string, args ...any) {
 	}
 }
 
+func (c *Client) sessionOptions(cache string) SessionOptions {
+	return SessionOptions{Progress: c.Progress, NoCache: c.NoCache, MaxWorkers: c.MaxWorkers, Detach: c.Detach, Label: c.Label, Cache: cache}
+}
+
 // inSession calls use with a session that ends when it returns.
 func inSession[T any](ctx context.Context, c *Client, cache string, use func(Session) (T, error)) (T, error) {
-	s, err := c.backend.Begin(ctx, SessionOptions{Progress: c.Progress, NoCache: c.NoCache, MaxWorkers: c.MaxWorkers, Cache: cache})
+	s, err := c.backend.Begin(ctx, c.sessionOptions(cache))
 	if err != nil {
 		return *new(T), err
 	}

@@ -25,8 +25,10 @@ func ReadExperiment(path string, overrides ...string) (proto.Message, error) {
 // the tables, the figures and report.html into dir. A local client keeps finished tasks in dir/cache, so that the next
 // run there computes only what is new.
 func (c *Client) RunExperiment(ctx context.Context, spec proto.Message, dir string) (*pb.ExperimentResult, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
+	if !c.Detach {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return nil, err
+		}
 	}
 	return inSession(ctx, c, filepath.Join(dir, "cache"), func(s Session) (*pb.ExperimentResult, error) {
 		spec, inputs, err := c.uploadExperiment(ctx, s, spec)

@@ -13,12 +13,15 @@ import (
 	"runtime"
 )
 
+// Prefix starts the name of a file until it is committed.
+const Prefix = ".partial-"
+
 // File is a hidden file that Commit gives its name.
 type File struct{ *os.File }
 
 // Create starts a file in dir. The caller must Abort it, which does nothing after Commit.
 func Create(dir string, perm fs.FileMode) (File, error) {
-	f, err := os.OpenFile(filepath.Join(dir, ".partial-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
+	f, err := os.OpenFile(filepath.Join(dir, Prefix+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
 	return File{f}, err
 }
 

@@ -22,7 +22,19 @@ type commands struct {
 
 	Completion completion.Completion `cmd:"" help:"Turn on completion in bash, zsh or fish."`
 	Version    kong.VersionFlag      `help:"Print the version."`
+
+	Up          upCommand          `cmd:"" group:"Cluster" help:"Run a whole cluster on this machine."`
+	Coordinator coordinatorCommand `cmd:"" group:"Cluster" help:"Run a coordinator, which accepts jobs and shards them."`
+	Worker      workerCommand      `cmd:"" group:"Cluster" help:"Run a worker."`
+	Workers     workersCommand     `cmd:"" group:"Cluster" help:"List a cluster's workers."`
+	Jobs        jobsCommand        `cmd:"" group:"Cluster" help:"List, watch, fetch, cancel and collect a cluster's jobs."`
+	Certs       certsCommand       `cmd:"" group:"Cluster" help:"Make a cluster's credentials."`
 }
+
+// An exitCode ends a command that has said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprint("exit status ", int(c)) }
 
 // A console is where a command prints: results to out, progress and notes to err.
 type console struct{ out, err io.Writer }
@@ -45,6 +57,9 @@ func Main() int {
 	parsed, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(err)
 	err = parsed.Run(&console{os.Stdout, os.Stderr})
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
 	switch {
 	case err == nil:
 		return 0

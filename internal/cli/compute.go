@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -16,13 +19,15 @@ import (
 
 // computeFlags belong to every command that computes.
 type computeFlags struct {
-	JSON       bool     `help:"Print one JSON object instead of tables."`
-	Seed       *uint64  `group:"Computing" help:"Seed of every random choice (default: 1, or the experiment file's)." placeholder:"N"`
-	Threads    uint16   `group:"Computing" help:"Cores to use locally (default: all)." placeholder:"N"`
-	Memory     byteSize `group:"Computing" help:"Memory to use locally, such as 4GiB (default: three quarters of the machine's)." placeholder:"SIZE"`
-	Scratch    string   `group:"Computing" help:"Folder for what does not fit in memory (default: the temporary folder)." placeholder:"DIR" type:"existingdir"`
-	NoCache    bool     `group:"Computing" help:"Reuse no earlier result."`
-	MaxWorkers uint16   `group:"Computing" help:"Most workers of a cluster to use (default: all)." placeholder:"N"`
+	JSON    bool     `help:"Print one JSON object instead of tables."`
+	Seed    *uint64  `group:"Computing" help:"Seed of every random choice (default: 1, or the experiment file's)." placeholder:"N"`
+	Threads uint16   `group:"Computing" help:"Cores to use locally (default: all)." placeholder:"N"`
+	Memory  byteSize `group:"Computing" help:"Memory to use locally, such as 4GiB (default: three quarters of the machine's)." placeholder:"SIZE"`
+	Scratch string   `group:"Computing" help:"Folder for what does not fit in memory (default: the temporary folder)." placeholder:"DIR" type:"existingdir"`
+	NoCache bool     `group:"Computing" help:"Reuse no earlier result."`
+	clusterFlags
+	MaxWorkers uint16 `group:"Cluster" help:"Most workers to use at once (default: all)." placeholder:"N"`
+	Detach     bool   `group:"Cluster" help:"Print the job's id once it is accepted, and leave it running."`
 }
 
 func (f *computeFlags) seed() uint64 {
@@ -36,11 +41,26 @@ func (f *computeFlags) seed() uint64 {
 func compute[T any](_ context.Context, f *computeFlags, con *console, use func(*client.Client) (T, error)) (T, error) {
 	memory := machine.Memory(int64(f.Memory))
 	debug.SetMemoryLimit(memory)
-	c := local.New(local.Options{Threads: int(f.Threads), Memory: memory, Scratch: f.Scratch})
+	configured := func(c *client.Client) (T, error) {
+		c.NoCache, c.MaxWorkers, c.Detach = f.NoCache, int(f.MaxWorkers), f.Detach
+		c.Label = strings.Join(os.Args[1:], " ")
+		return use(c)
+	}
+	if f.Coordinator == "" && !f.Detach {
+		return withClient(local.New(local.Options{Threads: int(f.Threads), Memory: memory, Scratch: f.Scratch}), con, configured)
+	}
+	value, err := onCluster(&f.clusterFlags, con, configured)
+	if detached, ok := errors.AsType[*client.Detached](err); ok {
+		return value, cmp.Or(con.printDetached(f.JSON, detached.Job), error(exitCode(0)))
+	}
+	return value, err
+}
+
+// withClient calls use with c, shows its progress and notes meanwhile, and closes it.
+func withClient[T any](c *client.Client, con *console, use func(*client.Client) (T, error)) (T, error) {
 	display := newProgressDisplay(con.err)
 	defer display.close()
 	c.Progress, c.Note = display.update, display.note
-	c.NoCache, c.MaxWorkers = f.NoCache, int(f.MaxWorkers)
 	value, err := use(c)
 	return value, errors.Join(err, c.Close())
 }

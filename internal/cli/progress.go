@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -60,6 +61,9 @@ func (d *progressDisplay) update(p *pb.Progress) {
 }
 
 func describeProgress(p *pb.Progress, elapsed time.Duration) string {
+	if p.GetTotal() == 0 {
+		return p.GetStage() + ": " + cmp.Or(p.GetStatus(), "running")
+	}
 	line := fmt.Sprintf("%s: %d of %d", p.GetStage(), p.GetDone(), p.GetTotal())
 	if p.GetReused() > 0 {
 		line += fmt.Sprintf(" (%d reused)", p.GetReused())

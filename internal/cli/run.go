@@ -33,7 +33,7 @@ func (*runCommand) Help() string {
 }
 
 func (r *runCommand) Validate() error {
-	if r.Output == "" && !r.DryRun {
+	if r.Output == "" && !r.DryRun && !r.Detach {
 		return errors.New("name a folder for the results with -o DIR")
 	}
 	return nil

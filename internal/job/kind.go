@@ -118,12 +118,12 @@ func Digest(spec proto.Message, class string) (string, error) {
 	return hex.EncodeToString(sum[:]), err
 }
 
-// Algorithms returns a fingerprint of every task kind and its version. Processes that share it can share tasks.
-func Algorithms() string {
+// Version returns a fingerprint of every task kind and its version, and the numeric class. Processes that share it can share tasks.
+func Version(class string) string {
 	var text []byte
 	for _, name := range slices.Sorted(maps.Keys(taskKinds)) {
 		text = fmt.Appendf(text, "%s %d\n", name, taskKinds[name].version)
 	}
 	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:6])
+	return hex.EncodeToString(sum[:6]) + "/" + class
 }

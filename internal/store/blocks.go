@@ -1,13 +1,11 @@
 package store
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"hash"
-	"io"
+	"strings"
 
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -65,55 +63,18 @@ func digestOfIndex(size int64, index []byte) string {
 
 func indexSize(size int64) int64 { return (size + BlockSize - 1) / BlockSize * sha256.Size }
 
-// checkName refuses anything but a digest, which therefore is safe in a path.
-func checkName(blob *pb.Blob) error {
-	if raw, err := hex.DecodeString(blob.GetDigest()); err != nil || len(raw) != sha256.Size || blob.GetSize() < 0 {
+// StoredSize returns the bytes that blob takes with its index.
+func StoredSize(blob *pb.Blob) int64 { return blob.GetSize() + indexSize(blob.GetSize()) }
+
+// IsDigest reports whether name is a digest, and therefore safe in a path.
+func IsDigest(name string) bool {
+	return len(name) == 2*sha256.Size && strings.Trim(name, "0123456789abcdef") == ""
+}
+
+// CheckName refuses a blob that no durable store could have named.
+func CheckName(blob *pb.Blob) error {
+	if !IsDigest(blob.GetDigest()) || blob.GetSize() < 0 {
 		return fmt.Errorf("%.80q is not a blob's digest", blob.GetDigest())
 	}
 	return nil
-}
-
-// readVerified reads a range of the stored blob, whose size the caller has checked.
-func readVerified(stored io.ReaderAt, blob *pb.Blob, offset, length int64, buffer []byte) ([]byte, error) {
-	readAt := func(p []byte, at int64) error {
-		if n, err := stored.ReadAt(p, at); n < len(p) {
-			if errors.Is(err, io.EOF) {
-				return lost(blob)
-			}
-			return err
-		}
-		return nil
-	}
-	index := make([]byte, indexSize(blob.GetSize()))
-	if err := readAt(index, blob.GetSize()); err != nil {
-		return nil, err
-	}
-	if digestOfIndex(blob.GetSize(), index) != blob.GetDigest() {
-		return nil, lost(blob)
-	}
-	out := sized(buffer, length)
-	var edge []byte // holds a block that the range only overlaps
-	for at := offset; at < offset+length; {
-		start := at / BlockSize * BlockSize
-		end := min(start+BlockSize, blob.GetSize())
-		inside := start >= offset && end <= offset+length
-		var block []byte
-		if inside {
-			block = out[start-offset : end-offset]
-		} else {
-			edge = sized(edge, end-start)
-			block = edge
-		}
-		if err := readAt(block, start); err != nil {
-			return nil, err
-		}
-		if sum := sha256.Sum256(block); !bytes.HasPrefix(index[start/BlockSize*sha256.Size:], sum[:]) {
-			return nil, lost(blob)
-		}
-		if !inside {
-			copy(out[at-offset:], block[at-start:])
-		}
-		at = end
-	}
-	return out, nil
 }

@@ -3,21 +3,39 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"iter"
+	"math"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/shirou/gopsutil/v4/disk"
 
 	"github.com/connectome/connectome/internal/atomicfile"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// Folder is a durable store in a folder, which several processes and hosts may share.
-type Folder struct{ dir string }
+const (
+	// A folder leaves this much of its disk free, or a twentieth of a small one, so that blobs cannot stop the
+	// database beside them from recording what is done.
+	reserve = 256 << 20
+	// A writer asks for the free space once in this many bytes.
+	spaceCheckInterval = 16 << 20
+)
+
+// Folder is a [Managed] store in a folder, which several processes and hosts may share.
+type Folder struct {
+	dir      string
+	verifier Verifier
+}
 
 // OpenFolder makes dir if need be.
 func OpenFolder(dir string) (*Folder, error) {
-	return &Folder{dir}, os.MkdirAll(dir, 0o700)
+	return &Folder{dir, NewVerifier()}, os.MkdirAll(dir, 0o700)
 }
 
 func (s *Folder) path(blob *pb.Blob) string { return filepath.Join(s.dir, blob.GetDigest()) }
@@ -30,35 +48,37 @@ func (s *Folder) Put(ctx context.Context, data []byte) (*pb.Blob, error) {
 	})
 }
 
-// Has reports whether the blob is present at its full length. Only Read finds subtler damage.
+// Has implements [Durable].
 func (s *Folder) Has(_ context.Context, blob *pb.Blob) (bool, error) {
-	if err := checkName(blob); err != nil {
+	if err := CheckName(blob); err != nil {
 		return false, err
 	}
 	info, err := os.Stat(s.path(blob))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
-	return err == nil && info.Size() == blob.GetSize()+indexSize(blob.GetSize()), err
+	return err == nil && info.Size() == StoredSize(blob), err
 }
 
-// Read implements [Reader]. It removes a blob that it finds damaged, so that Has tells the truth from then on.
+// Read implements [Reader].
 func (s *Folder) Read(ctx context.Context, blob *pb.Blob, offset, length int64, buffer []byte) ([]byte, error) {
-	if err := checkRange(blob, offset, length); err != nil {
+	if err := CheckRange(blob, offset, length); err != nil {
 		return nil, err
 	}
 	if present, err := s.Has(ctx, blob); err != nil {
 		return nil, err
 	} else if !present {
-		return nil, lost(blob)
+		return nil, Lost(blob)
 	}
 	f, err := os.Open(s.path(blob))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, lost(blob)
+		return nil, Lost(blob)
 	} else if err != nil {
 		return nil, err
 	}
-	data, err := readVerified(f, blob, offset, length, buffer)
+	data, err := s.verifier.Read(func(offset, length int64) (io.ReadCloser, error) {
+		return io.NopCloser(io.NewSectionReader(f, offset, length)), nil
+	}, blob, offset, length, buffer)
 	_ = f.Close()
 	if errors.Is(err, ErrLost) {
 		_ = os.Remove(s.path(blob))
@@ -70,7 +90,7 @@ func (s *Folder) Read(ctx context.Context, blob *pb.Blob, offset, length int64, 
 func (s *Folder) Create(context.Context) (Writer, error) {
 	f, err := atomicfile.Create(s.dir, 0o666)
 	if err != nil {
-		return nil, err
+		return nil, s.explain(err)
 	}
 	return &folderWriter{store: s, file: f}, nil
 }
@@ -78,22 +98,79 @@ func (s *Folder) Create(context.Context) (Writer, error) {
 // Release keeps the blobs, for reuse.
 func (s *Folder) Release(...*pb.Blob) {}
 
+// Free implements [Managed]. A disk that does not tell counts as boundless, and the write that fails says why.
+func (s *Folder) Free() int64 {
+	usage, err := disk.Usage(s.dir)
+	if err != nil || usage.Total == 0 {
+		return math.MaxInt64
+	}
+	return max(0, int64(usage.Free)-int64(min(reserve, usage.Total/20)))
+}
+
+// List implements [Managed].
+func (s *Folder) List(context.Context) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		files, err := os.ReadDir(s.dir)
+		if err != nil {
+			yield(Entry{}, err)
+			return
+		}
+		for _, file := range files {
+			if !IsDigest(file.Name()) && !strings.HasPrefix(file.Name(), atomicfile.Prefix) {
+				continue
+			}
+			if info, err := file.Info(); err == nil && !yield(Entry{file.Name(), info.Size(), info.ModTime()}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Delete implements [Managed].
+func (s *Folder) Delete(_ context.Context, entry Entry) error {
+	if err := os.Remove(filepath.Join(s.dir, entry.Name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Close does nothing.
+func (s *Folder) Close() error { return nil }
+
+func (s *Folder) explain(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("%w: %w", ErrFull, err)
+	}
+	return err
+}
+
 type folderWriter struct {
-	store  *Folder
-	file   atomicfile.File
-	hasher Hasher
+	store   *Folder
+	file    atomicfile.File
+	hasher  Hasher
+	allowed int64 // bytes that may be written before the free space is asked for again
 }
 
 func (w *folderWriter) Write(p []byte) (int, error) {
-	return io.MultiWriter(w.file, &w.hasher).Write(p)
+	if size := int64(len(p)); size > w.allowed {
+		free := w.store.Free()
+		if size > free {
+			return 0, fmt.Errorf("%s: %w", w.store.dir, ErrFull)
+		}
+		w.allowed = min(free, size+spaceCheckInterval)
+	}
+	w.allowed -= int64(len(p))
+	n, err := io.MultiWriter(w.file, &w.hasher).Write(p)
+	return n, w.store.explain(err)
 }
 
 func (w *folderWriter) Commit() (*pb.Blob, error) {
 	blob, index := w.hasher.Finish()
-	if _, err := w.file.Write(index); err != nil {
-		return nil, err
+	_, err := w.file.Write(index)
+	if err == nil {
+		err = w.file.Commit(w.store.path(blob))
 	}
-	return blob, w.file.Commit(w.store.path(blob))
+	return blob, w.store.explain(err)
 }
 
 func (w *folderWriter) Abort() { w.file.Abort() }

@@ -8,12 +8,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"time"
 
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// ErrLost is wrapped by the errors for a blob that is missing or damaged. Whatever made the blob can make it again.
-var ErrLost = errors.New("missing or damaged")
+// The causes that a store's errors may wrap.
+var (
+	// ErrLost is for a blob that is missing or damaged. Whatever made the blob can make it again.
+	ErrLost = errors.New("missing or damaged")
+	// ErrUnreachable is for a failure that waiting may cure.
+	ErrUnreachable = errors.New("the store is out of reach")
+	// ErrFull is for a write that the disk has no room for.
+	ErrFull = errors.New("the disk is full")
+)
 
 // Putter stores blobs.
 type Putter interface {
@@ -36,6 +45,33 @@ type Store interface {
 	Create(ctx context.Context) (Writer, error)
 	// Release says that this job will not read the blobs again. A store that keeps results for reuse ignores it.
 	Release(blobs ...*pb.Blob)
+}
+
+// Durable is a store that names blobs by their contents, and outlives its process.
+type Durable interface {
+	Store
+	// Has reports whether the blob is present at its full length. Only Read finds subtler damage, and then it removes
+	// the blob, so that Has tells the truth from there on.
+	Has(ctx context.Context, blob *pb.Blob) (bool, error)
+}
+
+// Managed is a durable store as its owner sees it.
+type Managed interface {
+	Durable
+	// Free returns how many more bytes fit.
+	Free() int64
+	// List yields the blobs and the remains of unfinished ones, and nothing else that may lie among them.
+	List(ctx context.Context) iter.Seq2[Entry, error]
+	// Delete removes what List yielded.
+	Delete(ctx context.Context, entry Entry) error
+	Close() error
+}
+
+// Entry is a file or an object in a store. A blob's name is its digest.
+type Entry struct {
+	Name    string
+	Size    int64
+	Written time.Time
 }
 
 // Writer is a blob in the making. The caller must Abort it, which does nothing after Commit.
@@ -78,16 +114,19 @@ func Fill(ctx context.Context, s Store, fill func(io.Writer) error) (*pb.Blob, e
 	return w.Commit()
 }
 
-func checkRange(blob *pb.Blob, offset, length int64) error {
+// CheckRange refuses a range that is not within blob.
+func CheckRange(blob *pb.Blob, offset, length int64) error {
 	if offset < 0 || length < 0 || length > blob.GetSize()-offset {
 		return fmt.Errorf("blob %s has %d bytes, not %d from %d", blob.GetDigest(), blob.GetSize(), length, offset)
 	}
 	return nil
 }
 
-func lost(blob *pb.Blob) error { return fmt.Errorf("blob %s is %w", blob.GetDigest(), ErrLost) }
+// Lost returns the error for a blob that is missing or damaged.
+func Lost(blob *pb.Blob) error { return fmt.Errorf("blob %s is %w", blob.GetDigest(), ErrLost) }
 
-func sized(buffer []byte, length int64) []byte {
+// Sized returns length bytes, in buffer if it has the capacity.
+func Sized(buffer []byte, length int64) []byte {
 	if int64(cap(buffer)) < length {
 		return make([]byte, length)
 	}

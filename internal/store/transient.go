@@ -44,7 +44,7 @@ func (s *Transient) add(b transientBlob, size int64) *pb.Blob {
 
 // Read implements [Reader].
 func (s *Transient) Read(_ context.Context, blob *pb.Blob, offset, length int64, buffer []byte) ([]byte, error) {
-	if err := checkRange(blob, offset, length); err != nil {
+	if err := CheckRange(blob, offset, length); err != nil {
 		return nil, err
 	}
 	s.mu.Lock()
@@ -52,11 +52,11 @@ func (s *Transient) Read(_ context.Context, blob *pb.Blob, offset, length int64,
 	s.mu.Unlock()
 	switch {
 	case !ok:
-		return nil, lost(blob)
+		return nil, Lost(blob)
 	case b.file == nil:
 		return b.data[offset : offset+length : offset+length], nil
 	}
-	buffer = sized(buffer, length)
+	buffer = Sized(buffer, length)
 	_, err := b.file.ReadAt(buffer, offset)
 	return buffer, err
 }

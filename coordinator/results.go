@@ -1,0 +1,83 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/connectome/connectome/internal/store"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
+)
+
+const (
+	// committers is how many batches of results may be on their way to etcd. Results gather while they are all busy.
+	committers = 2
+	// storeCalls is how many calls to the store one batch makes at once, since each may cross a network.
+	storeCalls = 16
+)
+
+// recall gives a result to each flight that has a record in etcd, if all its blobs are there.
+func (d *dispatcher) recall(flights []*flight) error {
+	names := make([]string, len(flights))
+	for i, f := range flights {
+		names[i] = taskKeys + f.digest
+	}
+	found, err := get[*pb.Record](d.ctx, d.records, names...)
+	if err != nil {
+		return err
+	}
+	var group errgroup.Group
+	group.SetLimit(storeCalls)
+	for i, record := range found {
+		if record == nil {
+			continue
+		}
+		group.Go(func() error {
+			err := d.records.open(d.ctx, record)
+			if err == nil {
+				flights[i].result = record
+				d.metrics.reused.Inc()
+			} else if errors.Is(err, store.ErrLost) {
+				d.log.Warn("a task's result is lost, and is computed again", "cause", err)
+				return nil
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// commit makes results durable, and only then gives them to their waiters. Their blobs were synced before they were reported.
+func (d *dispatcher) commit(ctx context.Context) error {
+	for ctx.Err() == nil {
+		for batch := range slices.Chunk(d.finished.Take(ctx), maxOperations) {
+			err := d.record(ctx, batch)
+			d.mu.Lock()
+			for _, f := range batch {
+				d.land(f, answer{result: f.result.GetMessage(), err: err, urgent: true})
+			}
+			d.mu.Unlock()
+		}
+	}
+	return nil
+}
+
+func (d *dispatcher) record(ctx context.Context, flights []*flight) error {
+	operations := make([]clientv3.Op, len(flights))
+	var group errgroup.Group
+	group.SetLimit(storeCalls)
+	for i, f := range flights {
+		group.Go(func() error {
+			record, err := d.records.pack(ctx, f.result, maxInlineTask)
+			operations[i] = d.records.put(taskKeys+f.digest, record)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return d.records.write(ctx, operations...)
+}
