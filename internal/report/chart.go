@@ -73,6 +73,7 @@ func newPlot(title string) *plot.Plot {
 	p.Title.TextStyle.Font, p.Legend.TextStyle.Font = sans(11), sans(8)
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font, axis.Tick.Length = sans(9), sans(8), 4
+		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
 	return p
 }
