@@ -103,6 +103,16 @@ func (s Space) Inertia(items []int) float64 {
 	return sum / float64(len(items))
 }
 
+// Variance returns the items' mean squared distance to their centroid, or to their medoid.
+func (s Space) Variance(items []int) float64 {
+	if s.Euclidean {
+		return s.Inertia(items) / float64(len(items))
+	}
+	medoid, _ := s.Medoid(items)
+	distances := Pick(s.row(medoid), items)
+	return floats.Dot(distances, distances) / float64(len(items))
+}
+
 // Medoid returns the first of the items with the least total cost to them all, and that cost.
 func (s Space) Medoid(items []int) (medoid int, cost float64) {
 	for at, i := range items {

@@ -155,3 +155,12 @@ func Members(assignments []int) [][]int {
 	}
 	return members
 }
+
+// Pick returns the values at the given positions.
+func Pick[T any](values []T, items []int) []T {
+	picked := make([]T, len(items))
+	for at, i := range items {
+		picked[at] = values[i]
+	}
+	return picked
+}

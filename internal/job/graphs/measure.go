@@ -1,7 +1,9 @@
 package graphs
 
 import (
+	"github.com/connectome/connectome/internal/correlation"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/rank"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -18,9 +20,17 @@ type measure[T kernel.Float] struct {
 // measureOf returns a measure for one goroutine.
 func measureOf[T kernel.Float](g *pb.Graph) measure[T] {
 	switch g.GetActivations().GetMeasure() {
-	case pb.Measure_MEASURE_UNSPECIFIED, pb.Measure_MEASURE_PEARSON:
-		return measure[T]{}
+	case pb.Measure_MEASURE_SPEARMAN:
+		return measure[T]{rescore: new(rank.Sorter[T]).Midranks}
+	case pb.Measure_MEASURE_PARTIAL:
+		return measure[T]{whole: correlation.Partial[T], wholeMemory: func(samples, neurons int64) int64 {
+			return 8 * (samples*(neurons+33) + 2*neurons*neurons)
+		}}
+	case pb.Measure_MEASURE_MUTUAL_INFORMATION:
+		return measure[T]{whole: correlation.MutualInformation[T], wholeMemory: func(samples, neurons int64) int64 {
+			return (samples + 64) * (neurons + 280)
+		}}
 	default:
-		panic("graphs: no such measure")
+		return measure[T]{}
 	}
 }
