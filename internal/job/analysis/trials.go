@@ -20,7 +20,10 @@ const MaxTrials = 10_000
 // Trials clusters a space count times, each from k members that the seed picks: by k-means if the space is Euclidean,
 // and by k-medoids otherwise. More trials leave the earlier ones as they were.
 func Trials(ctx context.Context, r job.Runner, space clustering.Space, k, count int, base uint64) ([]clustering.Trial, error) {
-	if err := checkTrials(space, k, count); err != nil {
+	if err := checkTrials(count); err != nil {
+		return nil, err
+	}
+	if _, err := space.Start(k, seed.Rand(base)); err != nil {
 		return nil, err
 	}
 	costs, err := array.Put(ctx, r, space.Costs, space.N, space.N)
@@ -41,12 +44,11 @@ func Trials(ctx context.Context, r job.Runner, space clustering.Space, k, count 
 	return readTrials(ctx, r, results)
 }
 
-func checkTrials(space clustering.Space, k, count int) error {
+func checkTrials(count int) error {
 	if count < 1 || count > MaxTrials {
 		return fmt.Errorf("the number of trials must be from 1 to %d, not %d", MaxTrials, count)
 	}
-	_, err := space.Start(k, seed.Rand(0))
-	return err
+	return nil
 }
 
 func trialSeeds(base uint64, k, count int) []uint64 {

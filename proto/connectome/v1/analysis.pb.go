@@ -21,6 +21,1496 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Part is what a distance compares, under the methods top and balanced.
+type Part int32
+
+const (
+	// Both.
+	Part_PART_UNSPECIFIED Part = 0
+	Part_PART_BOTH        Part = 1
+	Part_PART_BIRTHS      Part = 2
+	Part_PART_DEATHS      Part = 3
+)
+
+// Enum value maps for Part.
+var (
+	Part_name = map[int32]string{
+		0: "PART_UNSPECIFIED",
+		1: "PART_BOTH",
+		2: "PART_BIRTHS",
+		3: "PART_DEATHS",
+	}
+	Part_value = map[string]int32{
+		"PART_UNSPECIFIED": 0,
+		"PART_BOTH":        1,
+		"PART_BIRTHS":      2,
+		"PART_DEATHS":      3,
+	}
+)
+
+func (x Part) Enum() *Part {
+	p := new(Part)
+	*p = x
+	return p
+}
+
+func (x Part) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Part) Descriptor() protoreflect.EnumDescriptor {
+	return file_connectome_v1_analysis_proto_enumTypes[0].Descriptor()
+}
+
+func (Part) Type() protoreflect.EnumType {
+	return &file_connectome_v1_analysis_proto_enumTypes[0]
+}
+
+func (x Part) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Part.Descriptor instead.
+func (Part) EnumDescriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{0}
+}
+
+// Comparison is some graphs, and a way to compare them.
+type Comparison struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Members       []*Member              `protobuf:"bytes,1,rep,name=members,proto3" json:"members,omitempty"`
+	Method        Method                 `protobuf:"varint,2,opt,name=method,proto3,enum=connectome.v1.Method" json:"method,omitempty"`
+	Part          Part                   `protobuf:"varint,3,opt,name=part,proto3,enum=connectome.v1.Part" json:"part,omitempty"`
+	Rips          *RipsOptions           `protobuf:"bytes,4,opt,name=rips,proto3" json:"rips,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Comparison) Reset() {
+	*x = Comparison{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Comparison) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Comparison) ProtoMessage() {}
+
+func (x *Comparison) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Comparison.ProtoReflect.Descriptor instead.
+func (*Comparison) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *Comparison) GetMembers() []*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *Comparison) GetMethod() Method {
+	if x != nil {
+		return x.Method
+	}
+	return Method_METHOD_UNSPECIFIED
+}
+
+func (x *Comparison) GetPart() Part {
+	if x != nil {
+		return x.Part
+	}
+	return Part_PART_UNSPECIFIED
+}
+
+func (x *Comparison) GetRips() *RipsOptions {
+	if x != nil {
+		return x.Rips
+	}
+	return nil
+}
+
+// CorrelateJob turns activations into connectomes, and returns a CorrelateResult.
+type CorrelateJob struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Members       []*Member              `protobuf:"bytes,1,rep,name=members,proto3" json:"members,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CorrelateJob) Reset() {
+	*x = CorrelateJob{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CorrelateJob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CorrelateJob) ProtoMessage() {}
+
+func (x *CorrelateJob) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CorrelateJob.ProtoReflect.Descriptor instead.
+func (*CorrelateJob) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *CorrelateJob) GetMembers() []*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+type CorrelateResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By member.
+	Connectomes   []*TiledMatrix `protobuf:"bytes,1,rep,name=connectomes,proto3" json:"connectomes,omitempty"`
+	Notes         []*GraphNotes  `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CorrelateResult) Reset() {
+	*x = CorrelateResult{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CorrelateResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CorrelateResult) ProtoMessage() {}
+
+func (x *CorrelateResult) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CorrelateResult.ProtoReflect.Descriptor instead.
+func (*CorrelateResult) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *CorrelateResult) GetConnectomes() []*TiledMatrix {
+	if x != nil {
+		return x.Connectomes
+	}
+	return nil
+}
+
+func (x *CorrelateResult) GetNotes() []*GraphNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+// TiledMatrix is a matrix cut into bands of rows, and each band into tiles, from left to right.
+type TiledMatrix struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Bands         []*TiledMatrix_Band    `protobuf:"bytes,1,rep,name=bands,proto3" json:"bands,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TiledMatrix) Reset() {
+	*x = TiledMatrix{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TiledMatrix) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TiledMatrix) ProtoMessage() {}
+
+func (x *TiledMatrix) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TiledMatrix.ProtoReflect.Descriptor instead.
+func (*TiledMatrix) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *TiledMatrix) GetBands() []*TiledMatrix_Band {
+	if x != nil {
+		return x.Bands
+	}
+	return nil
+}
+
+// TopologyJob returns the TopologyResult of one graph.
+type TopologyJob struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Member *Member                `protobuf:"bytes,1,opt,name=member,proto3" json:"member,omitempty"`
+	// Return all the births and deaths, and not just their summaries.
+	Values bool `protobuf:"varint,2,opt,name=values,proto3" json:"values,omitempty"`
+	// Return Betti curves: at the thresholds or, if there are none, at 101 from the least weight to the greatest.
+	Betti         bool      `protobuf:"varint,3,opt,name=betti,proto3" json:"betti,omitempty"`
+	Thresholds    []float64 `protobuf:"fixed64,4,rep,packed,name=thresholds,proto3" json:"thresholds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TopologyJob) Reset() {
+	*x = TopologyJob{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TopologyJob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TopologyJob) ProtoMessage() {}
+
+func (x *TopologyJob) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TopologyJob.ProtoReflect.Descriptor instead.
+func (*TopologyJob) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *TopologyJob) GetMember() *Member {
+	if x != nil {
+		return x.Member
+	}
+	return nil
+}
+
+func (x *TopologyJob) GetValues() bool {
+	if x != nil {
+		return x.Values
+	}
+	return false
+}
+
+func (x *TopologyJob) GetBetti() bool {
+	if x != nil {
+		return x.Betti
+	}
+	return false
+}
+
+func (x *TopologyJob) GetThresholds() []float64 {
+	if x != nil {
+		return x.Thresholds
+	}
+	return nil
+}
+
+type TopologyResult struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Births *Summary               `protobuf:"bytes,1,opt,name=births,proto3" json:"births,omitempty"`
+	Deaths *Summary               `protobuf:"bytes,2,opt,name=deaths,proto3" json:"deaths,omitempty"`
+	// In the births' order.
+	Tree          *EdgeList       `protobuf:"bytes,3,opt,name=tree,proto3" json:"tree,omitempty"`
+	Betti         []*BettiNumbers `protobuf:"bytes,4,rep,name=betti,proto3" json:"betti,omitempty"`
+	Notes         *GraphNotes     `protobuf:"bytes,5,opt,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TopologyResult) Reset() {
+	*x = TopologyResult{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TopologyResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TopologyResult) ProtoMessage() {}
+
+func (x *TopologyResult) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TopologyResult.ProtoReflect.Descriptor instead.
+func (*TopologyResult) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *TopologyResult) GetBirths() *Summary {
+	if x != nil {
+		return x.Births
+	}
+	return nil
+}
+
+func (x *TopologyResult) GetDeaths() *Summary {
+	if x != nil {
+		return x.Deaths
+	}
+	return nil
+}
+
+func (x *TopologyResult) GetTree() *EdgeList {
+	if x != nil {
+		return x.Tree
+	}
+	return nil
+}
+
+func (x *TopologyResult) GetBetti() []*BettiNumbers {
+	if x != nil {
+		return x.Betti
+	}
+	return nil
+}
+
+func (x *TopologyResult) GetNotes() *GraphNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+// BettiNumbers describe the graph of the edges that weigh more than a threshold.
+type BettiNumbers struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Threshold     float64                `protobuf:"fixed64,1,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	Components    int64                  `protobuf:"varint,2,opt,name=components,proto3" json:"components,omitempty"`
+	Cycles        int64                  `protobuf:"varint,3,opt,name=cycles,proto3" json:"cycles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BettiNumbers) Reset() {
+	*x = BettiNumbers{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BettiNumbers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BettiNumbers) ProtoMessage() {}
+
+func (x *BettiNumbers) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BettiNumbers.ProtoReflect.Descriptor instead.
+func (*BettiNumbers) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *BettiNumbers) GetThreshold() float64 {
+	if x != nil {
+		return x.Threshold
+	}
+	return 0
+}
+
+func (x *BettiNumbers) GetComponents() int64 {
+	if x != nil {
+		return x.Components
+	}
+	return 0
+}
+
+func (x *BettiNumbers) GetCycles() int64 {
+	if x != nil {
+		return x.Cycles
+	}
+	return 0
+}
+
+// DistanceJob returns a DistanceResult.
+type DistanceJob struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Comparison *Comparison            `protobuf:"bytes,1,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	// At least 1, or infinity. 0 means 2, or 1 for wd.
+	Order float64 `protobuf:"fixed64,2,opt,name=order,proto3" json:"order,omitempty"`
+	// Place the members in the plane.
+	Embed         bool `protobuf:"varint,3,opt,name=embed,proto3" json:"embed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DistanceJob) Reset() {
+	*x = DistanceJob{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DistanceJob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DistanceJob) ProtoMessage() {}
+
+func (x *DistanceJob) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DistanceJob.ProtoReflect.Descriptor instead.
+func (*DistanceJob) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *DistanceJob) GetComparison() *Comparison {
+	if x != nil {
+		return x.Comparison
+	}
+	return nil
+}
+
+func (x *DistanceJob) GetOrder() float64 {
+	if x != nil {
+		return x.Order
+	}
+	return 0
+}
+
+func (x *DistanceJob) GetEmbed() bool {
+	if x != nil {
+		return x.Embed
+	}
+	return false
+}
+
+// DistanceResult holds members x members float64 distances, never squared.
+type DistanceResult struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Distances *Array                 `protobuf:"bytes,1,opt,name=distances,proto3" json:"distances,omitempty"`
+	// For the methods that have births and deaths.
+	Births    *Array     `protobuf:"bytes,2,opt,name=births,proto3" json:"births,omitempty"`
+	Deaths    *Array     `protobuf:"bytes,3,opt,name=deaths,proto3" json:"deaths,omitempty"`
+	Embedding *Embedding `protobuf:"bytes,4,opt,name=embedding,proto3" json:"embedding,omitempty"`
+	// By member.
+	Notes         []*GraphNotes `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DistanceResult) Reset() {
+	*x = DistanceResult{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DistanceResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DistanceResult) ProtoMessage() {}
+
+func (x *DistanceResult) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DistanceResult.ProtoReflect.Descriptor instead.
+func (*DistanceResult) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *DistanceResult) GetDistances() *Array {
+	if x != nil {
+		return x.Distances
+	}
+	return nil
+}
+
+func (x *DistanceResult) GetBirths() *Array {
+	if x != nil {
+		return x.Births
+	}
+	return nil
+}
+
+func (x *DistanceResult) GetDeaths() *Array {
+	if x != nil {
+		return x.Deaths
+	}
+	return nil
+}
+
+func (x *DistanceResult) GetEmbedding() *Embedding {
+	if x != nil {
+		return x.Embedding
+	}
+	return nil
+}
+
+func (x *DistanceResult) GetNotes() []*GraphNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+// Embedding places members in the plane by classical multidimensional scaling.
+type Embedding struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	X             []float64              `protobuf:"fixed64,1,rep,packed,name=x,proto3" json:"x,omitempty"`
+	Y             []float64              `protobuf:"fixed64,2,rep,packed,name=y,proto3" json:"y,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Embedding) Reset() {
+	*x = Embedding{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Embedding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Embedding) ProtoMessage() {}
+
+func (x *Embedding) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Embedding.ProtoReflect.Descriptor instead.
+func (*Embedding) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Embedding) GetX() []float64 {
+	if x != nil {
+		return x.X
+	}
+	return nil
+}
+
+func (x *Embedding) GetY() []float64 {
+	if x != nil {
+		return x.Y
+	}
+	return nil
+}
+
+// BarycenterJob returns a BarycenterResult.
+type BarycenterJob struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Comparison    *Comparison            `protobuf:"bytes,1,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BarycenterJob) Reset() {
+	*x = BarycenterJob{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BarycenterJob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BarycenterJob) ProtoMessage() {}
+
+func (x *BarycenterJob) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BarycenterJob.ProtoReflect.Descriptor instead.
+func (*BarycenterJob) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *BarycenterJob) GetComparison() *Comparison {
+	if x != nil {
+		return x.Comparison
+	}
+	return nil
+}
+
+type BarycenterResult struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Parts         []*BarycenterPart      `protobuf:"bytes,1,rep,name=parts,proto3" json:"parts,omitempty"`
+	Notes         []*GraphNotes          `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BarycenterResult) Reset() {
+	*x = BarycenterResult{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BarycenterResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BarycenterResult) ProtoMessage() {}
+
+func (x *BarycenterResult) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BarycenterResult.ProtoReflect.Descriptor instead.
+func (*BarycenterResult) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *BarycenterResult) GetParts() []*BarycenterPart {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+func (x *BarycenterResult) GetNotes() []*GraphNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+type BarycenterPart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Band  *Band                  `protobuf:"bytes,1,opt,name=band,proto3" json:"band,omitempty"`
+	// Of the band's means and deviations, sampled at the same ranks.
+	Mean *Summary `protobuf:"bytes,2,opt,name=mean,proto3" json:"mean,omitempty"`
+	Std  *Summary `protobuf:"bytes,3,opt,name=std,proto3" json:"std,omitempty"`
+	// Where those ranks lie, from 0 to 1.
+	Quantiles     []float64 `protobuf:"fixed64,4,rep,packed,name=quantiles,proto3" json:"quantiles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BarycenterPart) Reset() {
+	*x = BarycenterPart{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BarycenterPart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BarycenterPart) ProtoMessage() {}
+
+func (x *BarycenterPart) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BarycenterPart.ProtoReflect.Descriptor instead.
+func (*BarycenterPart) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *BarycenterPart) GetBand() *Band {
+	if x != nil {
+		return x.Band
+	}
+	return nil
+}
+
+func (x *BarycenterPart) GetMean() *Summary {
+	if x != nil {
+		return x.Mean
+	}
+	return nil
+}
+
+func (x *BarycenterPart) GetStd() *Summary {
+	if x != nil {
+		return x.Std
+	}
+	return nil
+}
+
+func (x *BarycenterPart) GetQuantiles() []float64 {
+	if x != nil {
+		return x.Quantiles
+	}
+	return nil
+}
+
+// GradientJob differentiates the squared 2-distance between two members by the weights of the first, and returns a Gradient.
+type GradientJob struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Comparison    *Comparison            `protobuf:"bytes,1,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GradientJob) Reset() {
+	*x = GradientJob{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GradientJob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GradientJob) ProtoMessage() {}
+
+func (x *GradientJob) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GradientJob.ProtoReflect.Descriptor instead.
+func (*GradientJob) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *GradientJob) GetComparison() *Comparison {
+	if x != nil {
+		return x.Comparison
+	}
+	return nil
+}
+
+type Gradient struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// nodes x nodes, float64. Both triangles hold the full value.
+	Values          *Array        `protobuf:"bytes,1,opt,name=values,proto3" json:"values,omitempty"`
+	SquaredDistance float64       `protobuf:"fixed64,2,opt,name=squared_distance,json=squaredDistance,proto3" json:"squared_distance,omitempty"`
+	Notes           []*GraphNotes `protobuf:"bytes,3,rep,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Gradient) Reset() {
+	*x = Gradient{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Gradient) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Gradient) ProtoMessage() {}
+
+func (x *Gradient) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Gradient.ProtoReflect.Descriptor instead.
+func (*Gradient) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Gradient) GetValues() *Array {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *Gradient) GetSquaredDistance() float64 {
+	if x != nil {
+		return x.SquaredDistance
+	}
+	return 0
+}
+
+func (x *Gradient) GetNotes() []*GraphNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+// ClusterJob returns a ClusterResult.
+type ClusterJob struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Comparison *Comparison            `protobuf:"bytes,1,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	// The numbers of clusters to try. The greatest silhouette picks the answer.
+	K []int64 `protobuf:"varint,2,rep,packed,name=k,proto3" json:"k,omitempty"`
+	// 0 means 20.
+	Trials int64  `protobuf:"varint,3,opt,name=trials,proto3" json:"trials,omitempty"`
+	Seed   uint64 `protobuf:"varint,4,opt,name=seed,proto3" json:"seed,omitempty"`
+	// By member, if any. They score the clusters, and never choose them.
+	Labels []string `protobuf:"bytes,5,rep,name=labels,proto3" json:"labels,omitempty"`
+	// The weight of Top against Adj, from 0 to 1. It goes with the method top, and makes each centroid a graph.
+	Mix *float64 `protobuf:"fixed64,6,opt,name=mix,proto3,oneof" json:"mix,omitempty"`
+	// Return each cluster's barycenter, if the method has them, and its centroid under mix.
+	Centers       bool `protobuf:"varint,7,opt,name=centers,proto3" json:"centers,omitempty"`
+	Embed         bool `protobuf:"varint,8,opt,name=embed,proto3" json:"embed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClusterJob) Reset() {
+	*x = ClusterJob{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClusterJob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClusterJob) ProtoMessage() {}
+
+func (x *ClusterJob) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClusterJob.ProtoReflect.Descriptor instead.
+func (*ClusterJob) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ClusterJob) GetComparison() *Comparison {
+	if x != nil {
+		return x.Comparison
+	}
+	return nil
+}
+
+func (x *ClusterJob) GetK() []int64 {
+	if x != nil {
+		return x.K
+	}
+	return nil
+}
+
+func (x *ClusterJob) GetTrials() int64 {
+	if x != nil {
+		return x.Trials
+	}
+	return 0
+}
+
+func (x *ClusterJob) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+func (x *ClusterJob) GetLabels() []string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ClusterJob) GetMix() float64 {
+	if x != nil && x.Mix != nil {
+		return *x.Mix
+	}
+	return 0
+}
+
+func (x *ClusterJob) GetCenters() bool {
+	if x != nil {
+		return x.Centers
+	}
+	return false
+}
+
+func (x *ClusterJob) GetEmbed() bool {
+	if x != nil {
+		return x.Embed
+	}
+	return false
+}
+
+type ClusterResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Clusters are numbered from 0, in the order of their first members.
+	Assignments []int32               `protobuf:"varint,1,rep,packed,name=assignments,proto3" json:"assignments,omitempty"`
+	Clusters    []*ClusterDescription `protobuf:"bytes,2,rep,name=clusters,proto3" json:"clusters,omitempty"`
+	// One for each k, ascending.
+	Scores []*ClusterScore `protobuf:"bytes,3,rep,name=scores,proto3" json:"scores,omitempty"`
+	// By member.
+	Silhouettes   []float64     `protobuf:"fixed64,4,rep,packed,name=silhouettes,proto3" json:"silhouettes,omitempty"`
+	Embedding     *Embedding    `protobuf:"bytes,5,opt,name=embedding,proto3" json:"embedding,omitempty"`
+	Notes         []*GraphNotes `protobuf:"bytes,6,rep,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClusterResult) Reset() {
+	*x = ClusterResult{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClusterResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClusterResult) ProtoMessage() {}
+
+func (x *ClusterResult) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClusterResult.ProtoReflect.Descriptor instead.
+func (*ClusterResult) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ClusterResult) GetAssignments() []int32 {
+	if x != nil {
+		return x.Assignments
+	}
+	return nil
+}
+
+func (x *ClusterResult) GetClusters() []*ClusterDescription {
+	if x != nil {
+		return x.Clusters
+	}
+	return nil
+}
+
+func (x *ClusterResult) GetScores() []*ClusterScore {
+	if x != nil {
+		return x.Scores
+	}
+	return nil
+}
+
+func (x *ClusterResult) GetSilhouettes() []float64 {
+	if x != nil {
+		return x.Silhouettes
+	}
+	return nil
+}
+
+func (x *ClusterResult) GetEmbedding() *Embedding {
+	if x != nil {
+		return x.Embedding
+	}
+	return nil
+}
+
+func (x *ClusterResult) GetNotes() []*GraphNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+type ClusterDescription struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Size  int64                  `protobuf:"varint,1,opt,name=size,proto3" json:"size,omitempty"`
+	// The mean squared distance to the centroid, or to the medoid where there is none.
+	Variance float64 `protobuf:"fixed64,2,opt,name=variance,proto3" json:"variance,omitempty"`
+	// The most central member.
+	Medoid     int64             `protobuf:"varint,3,opt,name=medoid,proto3" json:"medoid,omitempty"`
+	Barycenter []*BarycenterPart `protobuf:"bytes,4,rep,name=barycenter,proto3" json:"barycenter,omitempty"`
+	// nodes x nodes, float64.
+	Centroid      *Array `protobuf:"bytes,5,opt,name=centroid,proto3" json:"centroid,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClusterDescription) Reset() {
+	*x = ClusterDescription{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClusterDescription) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClusterDescription) ProtoMessage() {}
+
+func (x *ClusterDescription) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClusterDescription.ProtoReflect.Descriptor instead.
+func (*ClusterDescription) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ClusterDescription) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *ClusterDescription) GetVariance() float64 {
+	if x != nil {
+		return x.Variance
+	}
+	return 0
+}
+
+func (x *ClusterDescription) GetMedoid() int64 {
+	if x != nil {
+		return x.Medoid
+	}
+	return 0
+}
+
+func (x *ClusterDescription) GetBarycenter() []*BarycenterPart {
+	if x != nil {
+		return x.Barycenter
+	}
+	return nil
+}
+
+func (x *ClusterDescription) GetCentroid() *Array {
+	if x != nil {
+		return x.Centroid
+	}
+	return nil
+}
+
+// ClusterScore describes the trial with the least inertia.
+type ClusterScore struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	K          int64                  `protobuf:"varint,1,opt,name=k,proto3" json:"k,omitempty"`
+	Inertia    float64                `protobuf:"fixed64,2,opt,name=inertia,proto3" json:"inertia,omitempty"`
+	Silhouette float64                `protobuf:"fixed64,3,opt,name=silhouette,proto3" json:"silhouette,omitempty"`
+	// The rest needs labels.
+	Purity       float64 `protobuf:"fixed64,4,opt,name=purity,proto3" json:"purity,omitempty"`
+	AdjustedRand float64 `protobuf:"fixed64,5,opt,name=adjusted_rand,json=adjustedRand,proto3" json:"adjusted_rand,omitempty"`
+	// Over all trials.
+	PurityMean    float64 `protobuf:"fixed64,6,opt,name=purity_mean,json=purityMean,proto3" json:"purity_mean,omitempty"`
+	PurityStd     float64 `protobuf:"fixed64,7,opt,name=purity_std,json=purityStd,proto3" json:"purity_std,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClusterScore) Reset() {
+	*x = ClusterScore{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClusterScore) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClusterScore) ProtoMessage() {}
+
+func (x *ClusterScore) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClusterScore.ProtoReflect.Descriptor instead.
+func (*ClusterScore) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ClusterScore) GetK() int64 {
+	if x != nil {
+		return x.K
+	}
+	return 0
+}
+
+func (x *ClusterScore) GetInertia() float64 {
+	if x != nil {
+		return x.Inertia
+	}
+	return 0
+}
+
+func (x *ClusterScore) GetSilhouette() float64 {
+	if x != nil {
+		return x.Silhouette
+	}
+	return 0
+}
+
+func (x *ClusterScore) GetPurity() float64 {
+	if x != nil {
+		return x.Purity
+	}
+	return 0
+}
+
+func (x *ClusterScore) GetAdjustedRand() float64 {
+	if x != nil {
+		return x.AdjustedRand
+	}
+	return 0
+}
+
+func (x *ClusterScore) GetPurityMean() float64 {
+	if x != nil {
+		return x.PurityMean
+	}
+	return 0
+}
+
+func (x *ClusterScore) GetPurityStd() float64 {
+	if x != nil {
+		return x.PurityStd
+	}
+	return 0
+}
+
+// GroupTestJob returns a GroupTestResult.
+type GroupTestJob struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Comparison *Comparison            `protobuf:"bytes,1,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	Design     *Design                `protobuf:"bytes,2,opt,name=design,proto3" json:"design,omitempty"`
+	// 0 means 10,000. If the design allows no more labellings than this, all are tried.
+	Permutations  int64  `protobuf:"varint,3,opt,name=permutations,proto3" json:"permutations,omitempty"`
+	Seed          uint64 `protobuf:"varint,4,opt,name=seed,proto3" json:"seed,omitempty"`
+	Embed         bool   `protobuf:"varint,5,opt,name=embed,proto3" json:"embed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GroupTestJob) Reset() {
+	*x = GroupTestJob{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GroupTestJob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GroupTestJob) ProtoMessage() {}
+
+func (x *GroupTestJob) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GroupTestJob.ProtoReflect.Descriptor instead.
+func (*GroupTestJob) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *GroupTestJob) GetComparison() *Comparison {
+	if x != nil {
+		return x.Comparison
+	}
+	return nil
+}
+
+func (x *GroupTestJob) GetDesign() *Design {
+	if x != nil {
+		return x.Design
+	}
+	return nil
+}
+
+func (x *GroupTestJob) GetPermutations() int64 {
+	if x != nil {
+		return x.Permutations
+	}
+	return 0
+}
+
+func (x *GroupTestJob) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+func (x *GroupTestJob) GetEmbed() bool {
+	if x != nil {
+		return x.Embed
+	}
+	return false
+}
+
+type GroupTestResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The mean squared distances of the pairs in different groups and in the same group. The statistic is their ratio.
+	Between float64 `protobuf:"fixed64,1,opt,name=between,proto3" json:"between,omitempty"`
+	Within  float64 `protobuf:"fixed64,2,opt,name=within,proto3" json:"within,omitempty"`
+	P       float64 `protobuf:"fixed64,3,opt,name=p,proto3" json:"p,omitempty"`
+	// How many labellings were tried, and how many of them were at least as extreme as the observed one.
+	Permutations  int64         `protobuf:"varint,4,opt,name=permutations,proto3" json:"permutations,omitempty"`
+	Extreme       int64         `protobuf:"varint,5,opt,name=extreme,proto3" json:"extreme,omitempty"`
+	Exact         bool          `protobuf:"varint,6,opt,name=exact,proto3" json:"exact,omitempty"`
+	Embedding     *Embedding    `protobuf:"bytes,7,opt,name=embedding,proto3" json:"embedding,omitempty"`
+	Notes         []*GraphNotes `protobuf:"bytes,8,rep,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GroupTestResult) Reset() {
+	*x = GroupTestResult{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GroupTestResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GroupTestResult) ProtoMessage() {}
+
+func (x *GroupTestResult) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GroupTestResult.ProtoReflect.Descriptor instead.
+func (*GroupTestResult) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *GroupTestResult) GetBetween() float64 {
+	if x != nil {
+		return x.Between
+	}
+	return 0
+}
+
+func (x *GroupTestResult) GetWithin() float64 {
+	if x != nil {
+		return x.Within
+	}
+	return 0
+}
+
+func (x *GroupTestResult) GetP() float64 {
+	if x != nil {
+		return x.P
+	}
+	return 0
+}
+
+func (x *GroupTestResult) GetPermutations() int64 {
+	if x != nil {
+		return x.Permutations
+	}
+	return 0
+}
+
+func (x *GroupTestResult) GetExtreme() int64 {
+	if x != nil {
+		return x.Extreme
+	}
+	return 0
+}
+
+func (x *GroupTestResult) GetExact() bool {
+	if x != nil {
+		return x.Exact
+	}
+	return false
+}
+
+func (x *GroupTestResult) GetEmbedding() *Embedding {
+	if x != nil {
+		return x.Embedding
+	}
+	return nil
+}
+
+func (x *GroupTestResult) GetNotes() []*GraphNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
 // Design says which labellings are as likely as the observed one, if the groups do not differ. Lists are by member.
 type Design struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -37,7 +1527,7 @@ type Design struct {
 
 func (x *Design) Reset() {
 	*x = Design{}
-	mi := &file_connectome_v1_analysis_proto_msgTypes[0]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -49,7 +1539,7 @@ func (x *Design) String() string {
 func (*Design) ProtoMessage() {}
 
 func (x *Design) ProtoReflect() protoreflect.Message {
-	mi := &file_connectome_v1_analysis_proto_msgTypes[0]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -62,7 +1552,7 @@ func (x *Design) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Design.ProtoReflect.Descriptor instead.
 func (*Design) Descriptor() ([]byte, []int) {
-	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{0}
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Design) GetGroups() []string {
@@ -107,7 +1597,7 @@ type TrialsTask struct {
 
 func (x *TrialsTask) Reset() {
 	*x = TrialsTask{}
-	mi := &file_connectome_v1_analysis_proto_msgTypes[1]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -119,7 +1609,7 @@ func (x *TrialsTask) String() string {
 func (*TrialsTask) ProtoMessage() {}
 
 func (x *TrialsTask) ProtoReflect() protoreflect.Message {
-	mi := &file_connectome_v1_analysis_proto_msgTypes[1]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -132,7 +1622,7 @@ func (x *TrialsTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrialsTask.ProtoReflect.Descriptor instead.
 func (*TrialsTask) Descriptor() ([]byte, []int) {
-	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{1}
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *TrialsTask) GetCosts() *Array {
@@ -174,7 +1664,7 @@ type Trials struct {
 
 func (x *Trials) Reset() {
 	*x = Trials{}
-	mi := &file_connectome_v1_analysis_proto_msgTypes[2]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -186,7 +1676,7 @@ func (x *Trials) String() string {
 func (*Trials) ProtoMessage() {}
 
 func (x *Trials) ProtoReflect() protoreflect.Message {
-	mi := &file_connectome_v1_analysis_proto_msgTypes[2]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -199,7 +1689,7 @@ func (x *Trials) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trials.ProtoReflect.Descriptor instead.
 func (*Trials) Descriptor() ([]byte, []int) {
-	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{2}
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Trials) GetAssignments() *Array {
@@ -231,7 +1721,7 @@ type PermutationTask struct {
 
 func (x *PermutationTask) Reset() {
 	*x = PermutationTask{}
-	mi := &file_connectome_v1_analysis_proto_msgTypes[3]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -243,7 +1733,7 @@ func (x *PermutationTask) String() string {
 func (*PermutationTask) ProtoMessage() {}
 
 func (x *PermutationTask) ProtoReflect() protoreflect.Message {
-	mi := &file_connectome_v1_analysis_proto_msgTypes[3]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -256,7 +1746,7 @@ func (x *PermutationTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermutationTask.ProtoReflect.Descriptor instead.
 func (*PermutationTask) Descriptor() ([]byte, []int) {
-	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{3}
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *PermutationTask) GetSquaredDistances() *Array {
@@ -297,7 +1787,7 @@ type PermutationCount struct {
 
 func (x *PermutationCount) Reset() {
 	*x = PermutationCount{}
-	mi := &file_connectome_v1_analysis_proto_msgTypes[4]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -309,7 +1799,7 @@ func (x *PermutationCount) String() string {
 func (*PermutationCount) ProtoMessage() {}
 
 func (x *PermutationCount) ProtoReflect() protoreflect.Message {
-	mi := &file_connectome_v1_analysis_proto_msgTypes[4]
+	mi := &file_connectome_v1_analysis_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -322,7 +1812,7 @@ func (x *PermutationCount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermutationCount.ProtoReflect.Descriptor instead.
 func (*PermutationCount) Descriptor() ([]byte, []int) {
-	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{4}
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *PermutationCount) GetExtreme() int64 {
@@ -332,11 +1822,648 @@ func (x *PermutationCount) GetExtreme() int64 {
 	return 0
 }
 
+// CorrelateTask returns the Correlations between two spans of neurons, which are equal or else in order.
+type CorrelateTask struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Graph   *Graph                 `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
+	Rows    *Span                  `protobuf:"bytes,2,opt,name=rows,proto3" json:"rows,omitempty"`
+	Columns *Span                  `protobuf:"bytes,3,opt,name=columns,proto3" json:"columns,omitempty"`
+	// Keep the result out of memory.
+	Spill         bool `protobuf:"varint,4,opt,name=spill,proto3" json:"spill,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CorrelateTask) Reset() {
+	*x = CorrelateTask{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CorrelateTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CorrelateTask) ProtoMessage() {}
+
+func (x *CorrelateTask) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CorrelateTask.ProtoReflect.Descriptor instead.
+func (*CorrelateTask) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *CorrelateTask) GetGraph() *Graph {
+	if x != nil {
+		return x.Graph
+	}
+	return nil
+}
+
+func (x *CorrelateTask) GetRows() *Span {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+func (x *CorrelateTask) GetColumns() *Span {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *CorrelateTask) GetSpill() bool {
+	if x != nil {
+		return x.Spill
+	}
+	return false
+}
+
+type Correlations struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// rows x columns and columns x rows, in the graph's precision.
+	Tile          *Array      `protobuf:"bytes,1,opt,name=tile,proto3" json:"tile,omitempty"`
+	Mirror        *Array      `protobuf:"bytes,2,opt,name=mirror,proto3" json:"mirror,omitempty"`
+	Notes         *GraphNotes `protobuf:"bytes,3,opt,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Correlations) Reset() {
+	*x = Correlations{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Correlations) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Correlations) ProtoMessage() {}
+
+func (x *Correlations) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Correlations.ProtoReflect.Descriptor instead.
+func (*Correlations) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Correlations) GetTile() *Array {
+	if x != nil {
+		return x.Tile
+	}
+	return nil
+}
+
+func (x *Correlations) GetMirror() *Array {
+	if x != nil {
+		return x.Mirror
+	}
+	return nil
+}
+
+func (x *Correlations) GetNotes() *GraphNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+// GraphVectorTask returns a graph's GraphVector.
+type GraphVectorTask struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Graph         *Graph                 `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GraphVectorTask) Reset() {
+	*x = GraphVectorTask{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GraphVectorTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GraphVectorTask) ProtoMessage() {}
+
+func (x *GraphVectorTask) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GraphVectorTask.ProtoReflect.Descriptor instead.
+func (*GraphVectorTask) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *GraphVectorTask) GetGraph() *Graph {
+	if x != nil {
+		return x.Graph
+	}
+	return nil
+}
+
+// GraphVector is the float64 weights above a graph's diagonal, then its births, then its deaths.
+type GraphVector struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Values        *Array                 `protobuf:"bytes,1,opt,name=values,proto3" json:"values,omitempty"`
+	Notes         *GraphNotes            `protobuf:"bytes,2,opt,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GraphVector) Reset() {
+	*x = GraphVector{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GraphVector) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GraphVector) ProtoMessage() {}
+
+func (x *GraphVector) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GraphVector.ProtoReflect.Descriptor instead.
+func (*GraphVector) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *GraphVector) GetValues() *Array {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *GraphVector) GetNotes() *GraphNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+// GradientTask returns a Gradient, with the notes of its graph.
+type GradientTask struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Graph *Graph                 `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
+	// The values of the target's GraphVector, and its size.
+	Target        *Array `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
+	TargetNodes   int64  `protobuf:"varint,3,opt,name=target_nodes,json=targetNodes,proto3" json:"target_nodes,omitempty"`
+	Balanced      bool   `protobuf:"varint,4,opt,name=balanced,proto3" json:"balanced,omitempty"`
+	Part          Part   `protobuf:"varint,5,opt,name=part,proto3,enum=connectome.v1.Part" json:"part,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GradientTask) Reset() {
+	*x = GradientTask{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GradientTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GradientTask) ProtoMessage() {}
+
+func (x *GradientTask) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GradientTask.ProtoReflect.Descriptor instead.
+func (*GradientTask) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *GradientTask) GetGraph() *Graph {
+	if x != nil {
+		return x.Graph
+	}
+	return nil
+}
+
+func (x *GradientTask) GetTarget() *Array {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *GradientTask) GetTargetNodes() int64 {
+	if x != nil {
+		return x.TargetNodes
+	}
+	return 0
+}
+
+func (x *GradientTask) GetBalanced() bool {
+	if x != nil {
+		return x.Balanced
+	}
+	return false
+}
+
+func (x *GradientTask) GetPart() Part {
+	if x != nil {
+		return x.Part
+	}
+	return Part_PART_UNSPECIFIED
+}
+
+// Mixture is graphs of one size, and the weight of Top against Adj.
+type Mixture struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The values of each GraphVector.
+	Members       []*Array `protobuf:"bytes,1,rep,name=members,proto3" json:"members,omitempty"`
+	Nodes         int64    `protobuf:"varint,2,opt,name=nodes,proto3" json:"nodes,omitempty"`
+	Weight        float64  `protobuf:"fixed64,3,opt,name=weight,proto3" json:"weight,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Mixture) Reset() {
+	*x = Mixture{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Mixture) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Mixture) ProtoMessage() {}
+
+func (x *Mixture) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Mixture.ProtoReflect.Descriptor instead.
+func (*Mixture) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *Mixture) GetMembers() []*Array {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *Mixture) GetNodes() int64 {
+	if x != nil {
+		return x.Nodes
+	}
+	return 0
+}
+
+func (x *Mixture) GetWeight() float64 {
+	if x != nil {
+		return x.Weight
+	}
+	return 0
+}
+
+// MixedTrialTask clusters from the given members, and returns Trials that hold one.
+type MixedTrialTask struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Mixture       *Mixture               `protobuf:"bytes,1,opt,name=mixture,proto3" json:"mixture,omitempty"`
+	Start         []int64                `protobuf:"varint,2,rep,packed,name=start,proto3" json:"start,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MixedTrialTask) Reset() {
+	*x = MixedTrialTask{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MixedTrialTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MixedTrialTask) ProtoMessage() {}
+
+func (x *MixedTrialTask) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MixedTrialTask.ProtoReflect.Descriptor instead.
+func (*MixedTrialTask) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *MixedTrialTask) GetMixture() *Mixture {
+	if x != nil {
+		return x.Mixture
+	}
+	return nil
+}
+
+func (x *MixedTrialTask) GetStart() []int64 {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+// CentroidTask returns a ClusterDescription with the size, variance and centroid of all the members.
+type CentroidTask struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Mixture       *Mixture               `protobuf:"bytes,1,opt,name=mixture,proto3" json:"mixture,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CentroidTask) Reset() {
+	*x = CentroidTask{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CentroidTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CentroidTask) ProtoMessage() {}
+
+func (x *CentroidTask) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CentroidTask.ProtoReflect.Descriptor instead.
+func (*CentroidTask) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *CentroidTask) GetMixture() *Mixture {
+	if x != nil {
+		return x.Mixture
+	}
+	return nil
+}
+
+type TiledMatrix_Band struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Tiles         []*Array               `protobuf:"bytes,1,rep,name=tiles,proto3" json:"tiles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TiledMatrix_Band) Reset() {
+	*x = TiledMatrix_Band{}
+	mi := &file_connectome_v1_analysis_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TiledMatrix_Band) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TiledMatrix_Band) ProtoMessage() {}
+
+func (x *TiledMatrix_Band) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_analysis_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TiledMatrix_Band.ProtoReflect.Descriptor instead.
+func (*TiledMatrix_Band) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{3, 0}
+}
+
+func (x *TiledMatrix_Band) GetTiles() []*Array {
+	if x != nil {
+		return x.Tiles
+	}
+	return nil
+}
+
 var File_connectome_v1_analysis_proto protoreflect.FileDescriptor
 
 const file_connectome_v1_analysis_proto_rawDesc = "" +
 	"\n" +
-	"\x1cconnectome/v1/analysis.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\"l\n" +
+	"\x1cconnectome/v1/analysis.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\x1a\x19connectome/v1/graph.proto\x1a\x18connectome/v1/rips.proto\x1a\x1cconnectome/v1/topology.proto\"\xc5\x01\n" +
+	"\n" +
+	"Comparison\x12/\n" +
+	"\amembers\x18\x01 \x03(\v2\x15.connectome.v1.MemberR\amembers\x12-\n" +
+	"\x06method\x18\x02 \x01(\x0e2\x15.connectome.v1.MethodR\x06method\x12'\n" +
+	"\x04part\x18\x03 \x01(\x0e2\x13.connectome.v1.PartR\x04part\x12.\n" +
+	"\x04rips\x18\x04 \x01(\v2\x1a.connectome.v1.RipsOptionsR\x04rips\"?\n" +
+	"\fCorrelateJob\x12/\n" +
+	"\amembers\x18\x01 \x03(\v2\x15.connectome.v1.MemberR\amembers\"\x80\x01\n" +
+	"\x0fCorrelateResult\x12<\n" +
+	"\vconnectomes\x18\x01 \x03(\v2\x1a.connectome.v1.TiledMatrixR\vconnectomes\x12/\n" +
+	"\x05notes\x18\x02 \x03(\v2\x19.connectome.v1.GraphNotesR\x05notes\"x\n" +
+	"\vTiledMatrix\x125\n" +
+	"\x05bands\x18\x01 \x03(\v2\x1f.connectome.v1.TiledMatrix.BandR\x05bands\x1a2\n" +
+	"\x04Band\x12*\n" +
+	"\x05tiles\x18\x01 \x03(\v2\x14.connectome.v1.ArrayR\x05tiles\"\x8a\x01\n" +
+	"\vTopologyJob\x12-\n" +
+	"\x06member\x18\x01 \x01(\v2\x15.connectome.v1.MemberR\x06member\x12\x16\n" +
+	"\x06values\x18\x02 \x01(\bR\x06values\x12\x14\n" +
+	"\x05betti\x18\x03 \x01(\bR\x05betti\x12\x1e\n" +
+	"\n" +
+	"thresholds\x18\x04 \x03(\x01R\n" +
+	"thresholds\"\x81\x02\n" +
+	"\x0eTopologyResult\x12.\n" +
+	"\x06births\x18\x01 \x01(\v2\x16.connectome.v1.SummaryR\x06births\x12.\n" +
+	"\x06deaths\x18\x02 \x01(\v2\x16.connectome.v1.SummaryR\x06deaths\x12+\n" +
+	"\x04tree\x18\x03 \x01(\v2\x17.connectome.v1.EdgeListR\x04tree\x121\n" +
+	"\x05betti\x18\x04 \x03(\v2\x1b.connectome.v1.BettiNumbersR\x05betti\x12/\n" +
+	"\x05notes\x18\x05 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\"d\n" +
+	"\fBettiNumbers\x12\x1c\n" +
+	"\tthreshold\x18\x01 \x01(\x01R\tthreshold\x12\x1e\n" +
+	"\n" +
+	"components\x18\x02 \x01(\x03R\n" +
+	"components\x12\x16\n" +
+	"\x06cycles\x18\x03 \x01(\x03R\x06cycles\"t\n" +
+	"\vDistanceJob\x129\n" +
+	"\n" +
+	"comparison\x18\x01 \x01(\v2\x19.connectome.v1.ComparisonR\n" +
+	"comparison\x12\x14\n" +
+	"\x05order\x18\x02 \x01(\x01R\x05order\x12\x14\n" +
+	"\x05embed\x18\x03 \x01(\bR\x05embed\"\x89\x02\n" +
+	"\x0eDistanceResult\x122\n" +
+	"\tdistances\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\tdistances\x12,\n" +
+	"\x06births\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\x06births\x12,\n" +
+	"\x06deaths\x18\x03 \x01(\v2\x14.connectome.v1.ArrayR\x06deaths\x126\n" +
+	"\tembedding\x18\x04 \x01(\v2\x18.connectome.v1.EmbeddingR\tembedding\x12/\n" +
+	"\x05notes\x18\x05 \x03(\v2\x19.connectome.v1.GraphNotesR\x05notes\"'\n" +
+	"\tEmbedding\x12\f\n" +
+	"\x01x\x18\x01 \x03(\x01R\x01x\x12\f\n" +
+	"\x01y\x18\x02 \x03(\x01R\x01y\"J\n" +
+	"\rBarycenterJob\x129\n" +
+	"\n" +
+	"comparison\x18\x01 \x01(\v2\x19.connectome.v1.ComparisonR\n" +
+	"comparison\"x\n" +
+	"\x10BarycenterResult\x123\n" +
+	"\x05parts\x18\x01 \x03(\v2\x1d.connectome.v1.BarycenterPartR\x05parts\x12/\n" +
+	"\x05notes\x18\x02 \x03(\v2\x19.connectome.v1.GraphNotesR\x05notes\"\xad\x01\n" +
+	"\x0eBarycenterPart\x12'\n" +
+	"\x04band\x18\x01 \x01(\v2\x13.connectome.v1.BandR\x04band\x12*\n" +
+	"\x04mean\x18\x02 \x01(\v2\x16.connectome.v1.SummaryR\x04mean\x12(\n" +
+	"\x03std\x18\x03 \x01(\v2\x16.connectome.v1.SummaryR\x03std\x12\x1c\n" +
+	"\tquantiles\x18\x04 \x03(\x01R\tquantiles\"H\n" +
+	"\vGradientJob\x129\n" +
+	"\n" +
+	"comparison\x18\x01 \x01(\v2\x19.connectome.v1.ComparisonR\n" +
+	"comparison\"\x94\x01\n" +
+	"\bGradient\x12,\n" +
+	"\x06values\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\x06values\x12)\n" +
+	"\x10squared_distance\x18\x02 \x01(\x01R\x0fsquaredDistance\x12/\n" +
+	"\x05notes\x18\x03 \x03(\v2\x19.connectome.v1.GraphNotesR\x05notes\"\xe8\x01\n" +
+	"\n" +
+	"ClusterJob\x129\n" +
+	"\n" +
+	"comparison\x18\x01 \x01(\v2\x19.connectome.v1.ComparisonR\n" +
+	"comparison\x12\f\n" +
+	"\x01k\x18\x02 \x03(\x03R\x01k\x12\x16\n" +
+	"\x06trials\x18\x03 \x01(\x03R\x06trials\x12\x12\n" +
+	"\x04seed\x18\x04 \x01(\x04R\x04seed\x12\x16\n" +
+	"\x06labels\x18\x05 \x03(\tR\x06labels\x12\x15\n" +
+	"\x03mix\x18\x06 \x01(\x01H\x00R\x03mix\x88\x01\x01\x12\x18\n" +
+	"\acenters\x18\a \x01(\bR\acenters\x12\x14\n" +
+	"\x05embed\x18\b \x01(\bR\x05embedB\x06\n" +
+	"\x04_mix\"\xb0\x02\n" +
+	"\rClusterResult\x12 \n" +
+	"\vassignments\x18\x01 \x03(\x05R\vassignments\x12=\n" +
+	"\bclusters\x18\x02 \x03(\v2!.connectome.v1.ClusterDescriptionR\bclusters\x123\n" +
+	"\x06scores\x18\x03 \x03(\v2\x1b.connectome.v1.ClusterScoreR\x06scores\x12 \n" +
+	"\vsilhouettes\x18\x04 \x03(\x01R\vsilhouettes\x126\n" +
+	"\tembedding\x18\x05 \x01(\v2\x18.connectome.v1.EmbeddingR\tembedding\x12/\n" +
+	"\x05notes\x18\x06 \x03(\v2\x19.connectome.v1.GraphNotesR\x05notes\"\xcd\x01\n" +
+	"\x12ClusterDescription\x12\x12\n" +
+	"\x04size\x18\x01 \x01(\x03R\x04size\x12\x1a\n" +
+	"\bvariance\x18\x02 \x01(\x01R\bvariance\x12\x16\n" +
+	"\x06medoid\x18\x03 \x01(\x03R\x06medoid\x12=\n" +
+	"\n" +
+	"barycenter\x18\x04 \x03(\v2\x1d.connectome.v1.BarycenterPartR\n" +
+	"barycenter\x120\n" +
+	"\bcentroid\x18\x05 \x01(\v2\x14.connectome.v1.ArrayR\bcentroid\"\xd3\x01\n" +
+	"\fClusterScore\x12\f\n" +
+	"\x01k\x18\x01 \x01(\x03R\x01k\x12\x18\n" +
+	"\ainertia\x18\x02 \x01(\x01R\ainertia\x12\x1e\n" +
+	"\n" +
+	"silhouette\x18\x03 \x01(\x01R\n" +
+	"silhouette\x12\x16\n" +
+	"\x06purity\x18\x04 \x01(\x01R\x06purity\x12#\n" +
+	"\radjusted_rand\x18\x05 \x01(\x01R\fadjustedRand\x12\x1f\n" +
+	"\vpurity_mean\x18\x06 \x01(\x01R\n" +
+	"purityMean\x12\x1d\n" +
+	"\n" +
+	"purity_std\x18\a \x01(\x01R\tpurityStd\"\xc6\x01\n" +
+	"\fGroupTestJob\x129\n" +
+	"\n" +
+	"comparison\x18\x01 \x01(\v2\x19.connectome.v1.ComparisonR\n" +
+	"comparison\x12-\n" +
+	"\x06design\x18\x02 \x01(\v2\x15.connectome.v1.DesignR\x06design\x12\"\n" +
+	"\fpermutations\x18\x03 \x01(\x03R\fpermutations\x12\x12\n" +
+	"\x04seed\x18\x04 \x01(\x04R\x04seed\x12\x14\n" +
+	"\x05embed\x18\x05 \x01(\bR\x05embed\"\x8e\x02\n" +
+	"\x0fGroupTestResult\x12\x18\n" +
+	"\abetween\x18\x01 \x01(\x01R\abetween\x12\x16\n" +
+	"\x06within\x18\x02 \x01(\x01R\x06within\x12\f\n" +
+	"\x01p\x18\x03 \x01(\x01R\x01p\x12\"\n" +
+	"\fpermutations\x18\x04 \x01(\x03R\fpermutations\x12\x18\n" +
+	"\aextreme\x18\x05 \x01(\x03R\aextreme\x12\x14\n" +
+	"\x05exact\x18\x06 \x01(\bR\x05exact\x126\n" +
+	"\tembedding\x18\a \x01(\v2\x18.connectome.v1.EmbeddingR\tembedding\x12/\n" +
+	"\x05notes\x18\b \x03(\v2\x19.connectome.v1.GraphNotesR\x05notes\"l\n" +
 	"\x06Design\x12\x16\n" +
 	"\x06groups\x18\x01 \x03(\tR\x06groups\x12\x1a\n" +
 	"\bsubjects\x18\x02 \x03(\tR\bsubjects\x12\x16\n" +
@@ -357,7 +2484,41 @@ const file_connectome_v1_analysis_proto_rawDesc = "" +
 	"\x05count\x18\x03 \x01(\x03R\x05count\x12\x12\n" +
 	"\x04seed\x18\x04 \x01(\x04R\x04seed\",\n" +
 	"\x10PermutationCount\x12\x18\n" +
-	"\aextreme\x18\x01 \x01(\x03R\aextremeBFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
+	"\aextreme\x18\x01 \x01(\x03R\aextreme\"\xa9\x01\n" +
+	"\rCorrelateTask\x12*\n" +
+	"\x05graph\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\x05graph\x12'\n" +
+	"\x04rows\x18\x02 \x01(\v2\x13.connectome.v1.SpanR\x04rows\x12-\n" +
+	"\acolumns\x18\x03 \x01(\v2\x13.connectome.v1.SpanR\acolumns\x12\x14\n" +
+	"\x05spill\x18\x04 \x01(\bR\x05spill\"\x97\x01\n" +
+	"\fCorrelations\x12(\n" +
+	"\x04tile\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\x04tile\x12,\n" +
+	"\x06mirror\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\x06mirror\x12/\n" +
+	"\x05notes\x18\x03 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\"=\n" +
+	"\x0fGraphVectorTask\x12*\n" +
+	"\x05graph\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\x05graph\"l\n" +
+	"\vGraphVector\x12,\n" +
+	"\x06values\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\x06values\x12/\n" +
+	"\x05notes\x18\x02 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\"\xd0\x01\n" +
+	"\fGradientTask\x12*\n" +
+	"\x05graph\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\x05graph\x12,\n" +
+	"\x06target\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\x06target\x12!\n" +
+	"\ftarget_nodes\x18\x03 \x01(\x03R\vtargetNodes\x12\x1a\n" +
+	"\bbalanced\x18\x04 \x01(\bR\bbalanced\x12'\n" +
+	"\x04part\x18\x05 \x01(\x0e2\x13.connectome.v1.PartR\x04part\"g\n" +
+	"\aMixture\x12.\n" +
+	"\amembers\x18\x01 \x03(\v2\x14.connectome.v1.ArrayR\amembers\x12\x14\n" +
+	"\x05nodes\x18\x02 \x01(\x03R\x05nodes\x12\x16\n" +
+	"\x06weight\x18\x03 \x01(\x01R\x06weight\"X\n" +
+	"\x0eMixedTrialTask\x120\n" +
+	"\amixture\x18\x01 \x01(\v2\x16.connectome.v1.MixtureR\amixture\x12\x14\n" +
+	"\x05start\x18\x02 \x03(\x03R\x05start\"@\n" +
+	"\fCentroidTask\x120\n" +
+	"\amixture\x18\x01 \x01(\v2\x16.connectome.v1.MixtureR\amixture*M\n" +
+	"\x04Part\x12\x14\n" +
+	"\x10PART_UNSPECIFIED\x10\x00\x12\r\n" +
+	"\tPART_BOTH\x10\x01\x12\x0f\n" +
+	"\vPART_BIRTHS\x10\x02\x12\x0f\n" +
+	"\vPART_DEATHS\x10\x03BFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
 
 var (
 	file_connectome_v1_analysis_proto_rawDescOnce sync.Once
@@ -371,25 +2532,122 @@ func file_connectome_v1_analysis_proto_rawDescGZIP() []byte {
 	return file_connectome_v1_analysis_proto_rawDescData
 }
 
-var file_connectome_v1_analysis_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_connectome_v1_analysis_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_connectome_v1_analysis_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_connectome_v1_analysis_proto_goTypes = []any{
-	(*Design)(nil),           // 0: connectome.v1.Design
-	(*TrialsTask)(nil),       // 1: connectome.v1.TrialsTask
-	(*Trials)(nil),           // 2: connectome.v1.Trials
-	(*PermutationTask)(nil),  // 3: connectome.v1.PermutationTask
-	(*PermutationCount)(nil), // 4: connectome.v1.PermutationCount
-	(*Array)(nil),            // 5: connectome.v1.Array
+	(Part)(0),                  // 0: connectome.v1.Part
+	(*Comparison)(nil),         // 1: connectome.v1.Comparison
+	(*CorrelateJob)(nil),       // 2: connectome.v1.CorrelateJob
+	(*CorrelateResult)(nil),    // 3: connectome.v1.CorrelateResult
+	(*TiledMatrix)(nil),        // 4: connectome.v1.TiledMatrix
+	(*TopologyJob)(nil),        // 5: connectome.v1.TopologyJob
+	(*TopologyResult)(nil),     // 6: connectome.v1.TopologyResult
+	(*BettiNumbers)(nil),       // 7: connectome.v1.BettiNumbers
+	(*DistanceJob)(nil),        // 8: connectome.v1.DistanceJob
+	(*DistanceResult)(nil),     // 9: connectome.v1.DistanceResult
+	(*Embedding)(nil),          // 10: connectome.v1.Embedding
+	(*BarycenterJob)(nil),      // 11: connectome.v1.BarycenterJob
+	(*BarycenterResult)(nil),   // 12: connectome.v1.BarycenterResult
+	(*BarycenterPart)(nil),     // 13: connectome.v1.BarycenterPart
+	(*GradientJob)(nil),        // 14: connectome.v1.GradientJob
+	(*Gradient)(nil),           // 15: connectome.v1.Gradient
+	(*ClusterJob)(nil),         // 16: connectome.v1.ClusterJob
+	(*ClusterResult)(nil),      // 17: connectome.v1.ClusterResult
+	(*ClusterDescription)(nil), // 18: connectome.v1.ClusterDescription
+	(*ClusterScore)(nil),       // 19: connectome.v1.ClusterScore
+	(*GroupTestJob)(nil),       // 20: connectome.v1.GroupTestJob
+	(*GroupTestResult)(nil),    // 21: connectome.v1.GroupTestResult
+	(*Design)(nil),             // 22: connectome.v1.Design
+	(*TrialsTask)(nil),         // 23: connectome.v1.TrialsTask
+	(*Trials)(nil),             // 24: connectome.v1.Trials
+	(*PermutationTask)(nil),    // 25: connectome.v1.PermutationTask
+	(*PermutationCount)(nil),   // 26: connectome.v1.PermutationCount
+	(*CorrelateTask)(nil),      // 27: connectome.v1.CorrelateTask
+	(*Correlations)(nil),       // 28: connectome.v1.Correlations
+	(*GraphVectorTask)(nil),    // 29: connectome.v1.GraphVectorTask
+	(*GraphVector)(nil),        // 30: connectome.v1.GraphVector
+	(*GradientTask)(nil),       // 31: connectome.v1.GradientTask
+	(*Mixture)(nil),            // 32: connectome.v1.Mixture
+	(*MixedTrialTask)(nil),     // 33: connectome.v1.MixedTrialTask
+	(*CentroidTask)(nil),       // 34: connectome.v1.CentroidTask
+	(*TiledMatrix_Band)(nil),   // 35: connectome.v1.TiledMatrix.Band
+	(*Member)(nil),             // 36: connectome.v1.Member
+	(Method)(0),                // 37: connectome.v1.Method
+	(*RipsOptions)(nil),        // 38: connectome.v1.RipsOptions
+	(*GraphNotes)(nil),         // 39: connectome.v1.GraphNotes
+	(*Summary)(nil),            // 40: connectome.v1.Summary
+	(*EdgeList)(nil),           // 41: connectome.v1.EdgeList
+	(*Array)(nil),              // 42: connectome.v1.Array
+	(*Band)(nil),               // 43: connectome.v1.Band
+	(*Graph)(nil),              // 44: connectome.v1.Graph
+	(*Span)(nil),               // 45: connectome.v1.Span
 }
 var file_connectome_v1_analysis_proto_depIdxs = []int32{
-	5, // 0: connectome.v1.TrialsTask.costs:type_name -> connectome.v1.Array
-	5, // 1: connectome.v1.Trials.assignments:type_name -> connectome.v1.Array
-	5, // 2: connectome.v1.PermutationTask.squared_distances:type_name -> connectome.v1.Array
-	0, // 3: connectome.v1.PermutationTask.design:type_name -> connectome.v1.Design
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	36, // 0: connectome.v1.Comparison.members:type_name -> connectome.v1.Member
+	37, // 1: connectome.v1.Comparison.method:type_name -> connectome.v1.Method
+	0,  // 2: connectome.v1.Comparison.part:type_name -> connectome.v1.Part
+	38, // 3: connectome.v1.Comparison.rips:type_name -> connectome.v1.RipsOptions
+	36, // 4: connectome.v1.CorrelateJob.members:type_name -> connectome.v1.Member
+	4,  // 5: connectome.v1.CorrelateResult.connectomes:type_name -> connectome.v1.TiledMatrix
+	39, // 6: connectome.v1.CorrelateResult.notes:type_name -> connectome.v1.GraphNotes
+	35, // 7: connectome.v1.TiledMatrix.bands:type_name -> connectome.v1.TiledMatrix.Band
+	36, // 8: connectome.v1.TopologyJob.member:type_name -> connectome.v1.Member
+	40, // 9: connectome.v1.TopologyResult.births:type_name -> connectome.v1.Summary
+	40, // 10: connectome.v1.TopologyResult.deaths:type_name -> connectome.v1.Summary
+	41, // 11: connectome.v1.TopologyResult.tree:type_name -> connectome.v1.EdgeList
+	7,  // 12: connectome.v1.TopologyResult.betti:type_name -> connectome.v1.BettiNumbers
+	39, // 13: connectome.v1.TopologyResult.notes:type_name -> connectome.v1.GraphNotes
+	1,  // 14: connectome.v1.DistanceJob.comparison:type_name -> connectome.v1.Comparison
+	42, // 15: connectome.v1.DistanceResult.distances:type_name -> connectome.v1.Array
+	42, // 16: connectome.v1.DistanceResult.births:type_name -> connectome.v1.Array
+	42, // 17: connectome.v1.DistanceResult.deaths:type_name -> connectome.v1.Array
+	10, // 18: connectome.v1.DistanceResult.embedding:type_name -> connectome.v1.Embedding
+	39, // 19: connectome.v1.DistanceResult.notes:type_name -> connectome.v1.GraphNotes
+	1,  // 20: connectome.v1.BarycenterJob.comparison:type_name -> connectome.v1.Comparison
+	13, // 21: connectome.v1.BarycenterResult.parts:type_name -> connectome.v1.BarycenterPart
+	39, // 22: connectome.v1.BarycenterResult.notes:type_name -> connectome.v1.GraphNotes
+	43, // 23: connectome.v1.BarycenterPart.band:type_name -> connectome.v1.Band
+	40, // 24: connectome.v1.BarycenterPart.mean:type_name -> connectome.v1.Summary
+	40, // 25: connectome.v1.BarycenterPart.std:type_name -> connectome.v1.Summary
+	1,  // 26: connectome.v1.GradientJob.comparison:type_name -> connectome.v1.Comparison
+	42, // 27: connectome.v1.Gradient.values:type_name -> connectome.v1.Array
+	39, // 28: connectome.v1.Gradient.notes:type_name -> connectome.v1.GraphNotes
+	1,  // 29: connectome.v1.ClusterJob.comparison:type_name -> connectome.v1.Comparison
+	18, // 30: connectome.v1.ClusterResult.clusters:type_name -> connectome.v1.ClusterDescription
+	19, // 31: connectome.v1.ClusterResult.scores:type_name -> connectome.v1.ClusterScore
+	10, // 32: connectome.v1.ClusterResult.embedding:type_name -> connectome.v1.Embedding
+	39, // 33: connectome.v1.ClusterResult.notes:type_name -> connectome.v1.GraphNotes
+	13, // 34: connectome.v1.ClusterDescription.barycenter:type_name -> connectome.v1.BarycenterPart
+	42, // 35: connectome.v1.ClusterDescription.centroid:type_name -> connectome.v1.Array
+	1,  // 36: connectome.v1.GroupTestJob.comparison:type_name -> connectome.v1.Comparison
+	22, // 37: connectome.v1.GroupTestJob.design:type_name -> connectome.v1.Design
+	10, // 38: connectome.v1.GroupTestResult.embedding:type_name -> connectome.v1.Embedding
+	39, // 39: connectome.v1.GroupTestResult.notes:type_name -> connectome.v1.GraphNotes
+	42, // 40: connectome.v1.TrialsTask.costs:type_name -> connectome.v1.Array
+	42, // 41: connectome.v1.Trials.assignments:type_name -> connectome.v1.Array
+	42, // 42: connectome.v1.PermutationTask.squared_distances:type_name -> connectome.v1.Array
+	22, // 43: connectome.v1.PermutationTask.design:type_name -> connectome.v1.Design
+	44, // 44: connectome.v1.CorrelateTask.graph:type_name -> connectome.v1.Graph
+	45, // 45: connectome.v1.CorrelateTask.rows:type_name -> connectome.v1.Span
+	45, // 46: connectome.v1.CorrelateTask.columns:type_name -> connectome.v1.Span
+	42, // 47: connectome.v1.Correlations.tile:type_name -> connectome.v1.Array
+	42, // 48: connectome.v1.Correlations.mirror:type_name -> connectome.v1.Array
+	39, // 49: connectome.v1.Correlations.notes:type_name -> connectome.v1.GraphNotes
+	44, // 50: connectome.v1.GraphVectorTask.graph:type_name -> connectome.v1.Graph
+	42, // 51: connectome.v1.GraphVector.values:type_name -> connectome.v1.Array
+	39, // 52: connectome.v1.GraphVector.notes:type_name -> connectome.v1.GraphNotes
+	44, // 53: connectome.v1.GradientTask.graph:type_name -> connectome.v1.Graph
+	42, // 54: connectome.v1.GradientTask.target:type_name -> connectome.v1.Array
+	0,  // 55: connectome.v1.GradientTask.part:type_name -> connectome.v1.Part
+	42, // 56: connectome.v1.Mixture.members:type_name -> connectome.v1.Array
+	32, // 57: connectome.v1.MixedTrialTask.mixture:type_name -> connectome.v1.Mixture
+	32, // 58: connectome.v1.CentroidTask.mixture:type_name -> connectome.v1.Mixture
+	42, // 59: connectome.v1.TiledMatrix.Band.tiles:type_name -> connectome.v1.Array
+	60, // [60:60] is the sub-list for method output_type
+	60, // [60:60] is the sub-list for method input_type
+	60, // [60:60] is the sub-list for extension type_name
+	60, // [60:60] is the sub-list for extension extendee
+	0,  // [0:60] is the sub-list for field type_name
 }
 
 func init() { file_connectome_v1_analysis_proto_init() }
@@ -398,18 +2656,23 @@ func file_connectome_v1_analysis_proto_init() {
 		return
 	}
 	file_connectome_v1_data_proto_init()
+	file_connectome_v1_graph_proto_init()
+	file_connectome_v1_rips_proto_init()
+	file_connectome_v1_topology_proto_init()
+	file_connectome_v1_analysis_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connectome_v1_analysis_proto_rawDesc), len(file_connectome_v1_analysis_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   5,
+			NumEnums:      1,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_connectome_v1_analysis_proto_goTypes,
 		DependencyIndexes: file_connectome_v1_analysis_proto_depIdxs,
+		EnumInfos:         file_connectome_v1_analysis_proto_enumTypes,
 		MessageInfos:      file_connectome_v1_analysis_proto_msgTypes,
 	}.Build()
 	File_connectome_v1_analysis_proto = out.File

@@ -1,0 +1,106 @@
+package client
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/series"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
+)
+
+// Arrays says what becomes of the arrays of a result, which can be larger than memory. By default they are returned.
+type Arrays struct {
+	// File, if set, receives them in bounded memory. Its name ends in .npz or .safetensors, or in .npy for a lone matrix.
+	// docs/commands.md lists each file's keys.
+	File string
+	// Omit leaves them out of the returned value.
+	Omit bool
+}
+
+func (a Arrays) wanted() bool { return a.File != "" || !a.Omit }
+
+// check refuses, before any work, a file whose format cannot hold that many arrays.
+func (a Arrays) check(arrays int) error {
+	if a.File == "" {
+		return nil
+	}
+	return arrayio.CheckSave(a.File, arrays)
+}
+
+// save writes the file, if there is one. An npy holds the first array alone, and only an npz holds text.
+func (a Arrays) save(arrays ...arrayio.Output) error {
+	switch strings.ToLower(filepath.Ext(a.File)) {
+	case "":
+		return nil
+	case ".npy":
+		arrays = arrays[:1]
+	case ".safetensors":
+		arrays = slices.DeleteFunc(arrays, func(o arrayio.Output) bool { return o.Type == arrayio.Text })
+	}
+	return arrayio.Save(a.File, arrays...)
+}
+
+// withNodes adds the names of the nodes, if they have any.
+func withNodes(names []string, arrays ...arrayio.Output) []arrayio.Output {
+	if names == nil {
+		return arrays
+	}
+	return append(arrays, arrayio.Names("nodes", names))
+}
+
+func seriesOutput(ctx context.Context, s Session, key string, values *pb.Series) arrayio.Output {
+	write, element := series.Write[float64], arrayio.TypeOf[float64]()
+	if series.IsFloat32(values) {
+		write, element = series.Write[float32], arrayio.TypeOf[float32]()
+	}
+	return arrayio.Output{Key: key, Type: element, Shape: []int{int(series.Len(values))}, Write: func(w io.Writer) error {
+		return write(ctx, w, s, values)
+	}}
+}
+
+// floatsOf copies a float32 or float64 array out of the session.
+func floatsOf(ctx context.Context, s Session, a *pb.Array) ([]float64, error) {
+	length := a.GetBlob().GetSize() / 8
+	if a.GetType() == array.TypeOf[float32]() {
+		length = a.GetBlob().GetSize() / 4
+	}
+	return series.Values(ctx, s, &pb.Series{Chunks: []*pb.Array{{Blob: a.GetBlob(), Type: a.GetType(), Shape: []int64{length}}}})
+}
+
+// symmetricOf copies a square array, which may be absent, out of the session.
+func symmetricOf(ctx context.Context, s Session, a *pb.Array) (*mat.SymDense, error) {
+	if a == nil {
+		return nil, nil
+	}
+	values, err := floatsOf(ctx, s, a)
+	return mat.NewSymDense(int(a.GetShape()[0]), values), err
+}
+
+// Summary describes a vector, such as a graph's births.
+type Summary struct {
+	Count int64   `json:"count"`
+	Sum   float64 `json:"sum"`
+	// Min and Max are 0 if Count is.
+	Min float64 `json:"min"`
+	Max float64 `json:"max"`
+	// Values are all of them, unless the arrays were omitted.
+	Values []float64 `json:"-"`
+	// Samples are enough of them to draw: those at Ranks, which count from 0.
+	Samples []float64 `json:"-"`
+	Ranks   []int64   `json:"-"`
+}
+
+func (a Arrays) summary(ctx context.Context, s Session, from *pb.Summary, values *pb.Series) (summary Summary, err error) {
+	summary = Summary{Count: from.GetCount(), Sum: from.GetSum(), Min: from.GetMin(), Max: from.GetMax(), Samples: from.GetValues(), Ranks: from.GetRanks()}
+	if !a.Omit {
+		summary.Values, err = series.Values(ctx, s, values)
+	}
+	return summary, err
+}
