@@ -212,6 +212,9 @@ func (a *Array) axesWhere(keep func(axis int) bool) []int {
 	return axes
 }
 
+// IsSquare reports whether a is a square matrix.
+func (a *Array) IsSquare() bool { return len(a.Shape) == 2 && a.Shape[0] == a.Shape[1] }
+
 // RowMajor reports whether the elements lie in row-major order with no holes.
 func (a *Array) RowMajor() bool {
 	for axis, step := range denseStrides(a.Shape, false) {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/connectome/connectome/internal/pages"
 )
 
 // EdgeList is a file of rows "i j weight", as it was written: pairs may repeat, in either order, or join a node to itself.
@@ -86,7 +88,7 @@ func (t *frame) readEdgesBy(names *nodeNames) (*EdgeList, error) {
 	if err := Reserve(room * 16); err != nil {
 		return nil, err
 	}
-	pairs, weights := make([]int32, 2*room), make([]float64, room)
+	pairs, weights := pages.PreferHuge(make([]int32, 2*room)), pages.PreferHuge(make([]float64, room))
 	if names != nil {
 		names.byChunk = make([]nameTable, len(chunks))
 	}

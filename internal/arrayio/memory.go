@@ -12,6 +12,7 @@ import (
 
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/machine"
+	"github.com/connectome/connectome/internal/pages"
 )
 
 var machineMemory = sync.OnceValue(func() int64 { return machine.Memory(0) })
@@ -47,7 +48,7 @@ func Allocate[T array.Element](n int) ([]T, error) {
 	if err := Reserve(n * TypeOf[T]().size()); err != nil {
 		return nil, err
 	}
-	return make([]T, n), nil
+	return pages.PreferHuge(make([]T, n)), nil
 }
 
 // allocateBytes returns bytes that are aligned for any element.

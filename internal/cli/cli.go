@@ -17,8 +17,9 @@ import (
 
 // commands lists the command line. Each has a method Run(context.Context, *console) error.
 type commands struct {
-	Rips ripsCommand `cmd:"" help:"Compute and plot the Vietoris-Rips persistence diagram of a graph."`
-	Run  runCommand  `cmd:"" help:"Run an experiment file, and write its tables and report."`
+	Inspect inspectCommand `cmd:"" help:"Show what a file holds, how it is read, and what is wrong with it."`
+	Rips    ripsCommand    `cmd:"" help:"Compute and plot the Vietoris-Rips persistence diagram of a graph."`
+	Run     runCommand     `cmd:"" help:"Run an experiment file, and write its tables and report."`
 
 	Completion completion.Completion `cmd:"" help:"Turn on completion in bash, zsh or fish."`
 	Version    kong.VersionFlag      `help:"Print the version."`

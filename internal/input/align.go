@@ -3,6 +3,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,6 +97,24 @@ func (l *loader) align() error {
 			return nil
 		}
 		return l.keepNodes(l.drafts[i], orders[i])
+	})
+}
+
+// mirrorBlank fills a triangle that was left blank, where a task would see gaps. Two cells tell whether to look.
+func (l *loader) mirrorBlank() error {
+	return l.forEach(func(d *draft) error {
+		if l.Activations || d.edges != nil {
+			return nil
+		}
+		corner, err := arrayio.Values[float64](d.values.Slice(0, 0, 2).Slice(1, 0, 2))
+		if err != nil || !math.IsNaN(corner[1]) && !math.IsNaN(corner[2]) {
+			return err
+		}
+		filled, err := l.refuseGaps(d, nil)
+		if err == nil {
+			d.values, err = takeNodes(d.values, indices(d.size), filled)
+		}
+		return err
 	})
 }
 

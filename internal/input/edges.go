@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/pages"
 )
 
 // repeatTolerance is how far, relatively, the two rows of a pair may differ: the last bits of a float32.
@@ -77,7 +78,7 @@ func (d *draft) simplifyEdges() error {
 	for b := range ends[1:] {
 		ends[b+1] += ends[b]
 	}
-	dealt, next := make([]hashedEdge, len(e.Weights)), slices.Clone(ends)
+	dealt, next := pages.PreferHuge(make([]hashedEdge, len(e.Weights))), slices.Clone(ends)
 	for edge := range e.Weights {
 		h := hash(edge)
 		b := h >> (64 - bucketBits)

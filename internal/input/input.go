@@ -190,7 +190,15 @@ func (l *loader) read(ctx context.Context, sources []Source) error {
 	if err := l.open(ctx, sources); err != nil {
 		return err
 	}
-	for _, step := range []func() error{l.nameNodes, l.dropMissing, l.align, l.concat, l.split, l.slide, l.levelSamples} {
+	if err := l.nameNodes(); err != nil {
+		return err
+	}
+	return l.arrange(ctx)
+}
+
+// arrange turns the drafts of the files into those of the members.
+func (l *loader) arrange(ctx context.Context) error {
+	for _, step := range []func() error{l.dropMissing, l.align, l.mirrorBlank, l.concat, l.split, l.slide, l.levelSamples} {
 		if err := errors.Join(ctx.Err(), step()); err != nil {
 			return err
 		}

@@ -31,19 +31,26 @@ func (l *loader) open(ctx context.Context, sources []Source) error {
 		return err
 	}
 	for i, f := range l.set.files {
-		for _, text := range f.Notes {
-			l.notes.add(f.Path, "%s", text)
+		if err := l.add(f, drafts[i]); err != nil {
+			return err
 		}
-		for _, d := range drafts[i] {
-			d.subject, d.unit = d.name, len(l.drafts)
-			l.drafts = append(l.drafts, d)
-			if l.Activations {
-				l.notes.add(d.origin, "%d samples x %d neurons", d.values.Shape[0], d.size)
-			}
+	}
+	return nil
+}
+
+func (l *loader) add(f *arrayio.File, drafts []*draft) error {
+	for _, text := range f.Notes {
+		l.notes.add(f.Path, "%s", text)
+	}
+	for _, d := range drafts {
+		d.subject, d.unit = d.name, len(l.drafts)
+		l.drafts = append(l.drafts, d)
+		if l.Activations {
+			l.notes.add(d.origin, "%d samples x %d neurons", d.samples(), d.size)
 		}
-		if len(l.drafts) > MaxMembers {
-			return errTooManyMembers
-		}
+	}
+	if len(l.drafts) > MaxMembers {
+		return errTooManyMembers
 	}
 	return nil
 }

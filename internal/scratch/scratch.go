@@ -6,23 +6,15 @@ import (
 	"unsafe"
 
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/pages"
 )
-
-// hugePage is the size from which a buffer is worth huge pages. With small ones, faults cost more than sorting does.
-const hugePage = 2 << 20
 
 var pools [2]sync.Pool
 
 func poolOf[T kernel.Float]() *sync.Pool { return &pools[unsafe.Sizeof(T(0))/8] }
 
 // New returns n zeros, for the caller to keep.
-func New[T kernel.Float](n int) []T {
-	values := kernel.Aligned[T](n)
-	if size := n * int(unsafe.Sizeof(T(0))); size >= hugePage {
-		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size))
-	}
-	return values
-}
+func New[T kernel.Float](n int) []T { return pages.PreferHuge(kernel.Aligned[T](n)) }
 
 // Borrow returns n elements of no particular value.
 func Borrow[T kernel.Float](n int) []T {

@@ -1,4 +1,4 @@
-package scratch
+package pages
 
 import (
 	"os"
@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func preferHugePages(memory []byte) {
+func adviseHuge(memory []byte) {
 	skip := -uintptr(unsafe.Pointer(&memory[0])) % uintptr(os.Getpagesize())
 	_ = unix.Madvise(memory[skip:], unix.MADV_HUGEPAGE) // only advice, which a kernel may lack
 }
