@@ -74,5 +74,3 @@ func differencePortable(a, b []float64, norm Norm) (total float64) {
 	}
 	return total
 }
-
-var differencesAt [AVX512 + 1][normCount]differenceKernels

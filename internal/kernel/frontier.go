@@ -32,9 +32,7 @@ func (f Frontier[T]) Relax(node, first int, row []T) T {
 	best, keys := f.best[first:][:len(row)], f.keys[first*words:]
 	peak := T(math.Inf(-1))
 	if k := edgesFor[T](); k != nil && len(row) >= k.lanes {
-		peaks := [16]T{peak}
-		k.relax(address(best), &keys[0], address(row), len(row), first, node, address(peaks[:]))
-		return peaks[0]
+		return T(k.relax(address(best), &keys[0], address(row), len(row), first, node))
 	}
 	for i, w := range row {
 		if w >= best[i] {
@@ -54,7 +52,7 @@ func (f Frontier[T]) Relax(node, first int, row []T) T {
 func (f Frontier[T]) Take(peak T) (smaller, larger, added int) {
 	key := uint32(math.MaxUint32)
 	if k := edgesFor[T](); k != nil && len(f.best) >= k.lanes {
-		key = k.leastKey(address(f.best), &f.keys[0], len(f.best), address([]T{peak}))
+		key = k.leastKey(address(f.best), &f.keys[0], len(f.best), float64(peak))
 	} else {
 		for i, w := range f.best {
 			if w == peak {

@@ -11,7 +11,7 @@ type Matrix[E Float] struct {
 
 // MatrixOf views the start of data as a matrix whose rows follow each other.
 func MatrixOf[E Float](data []E, rows, cols int) Matrix[E] {
-	return Matrix[E]{Data: data[:rows*cols:len(data)], Rows: rows, Cols: cols, Stride: cols}
+	return Matrix[E]{Data: data[: rows*cols : len(data)], Rows: rows, Cols: cols, Stride: cols}
 }
 
 // T returns the transpose, which shares m's elements.

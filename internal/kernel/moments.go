@@ -17,14 +17,8 @@ type Moments struct {
 func MomentsOf[T Float](x []T, centre, scale float64) Moments {
 	m := Moments{Least: math.Inf(1), Greatest: math.Inf(-1)}
 	if k, whole := edgesFor[T](), len(x)/sumLanes*sumLanes; k != nil && whole > 0 {
-		var sums [2][sumLanes]float64
-		var bounds [2]T
-		k.moments(address(x), whole, centre, scale, &sums, address(bounds[:]))
-		for i := range sumLanes {
-			m.Sum += sums[0][i]
-			m.Squares += sums[1][i]
-		}
-		m.Least, m.Greatest, x = float64(bounds[0]), float64(bounds[1]), x[whole:]
+		m.Sum, m.Squares, m.Least, m.Greatest = k.moments(address(x), whole, centre, scale)
+		x = x[whole:]
 	}
 	for _, v := range x {
 		d := (float64(v) - centre) * scale

@@ -30,11 +30,7 @@ func (e *Extremes[T]) Finite() bool { return e.poison == [16]T{} }
 func Weigh[T Float](dst, src, mirror []T, rule Rule[T], e *Extremes[T]) {
 	dst, mirror = dst[:len(src)], mirror[:len(src)]
 	if k := edgesFor[T](); k != nil && len(src) >= k.lanes {
-		keep := allBits[T]()
-		if rule.Absolute {
-			keep = allBitsButSign[T]()
-		}
-		k.weigh(address(dst), address(src), address(mirror), len(src), address([]T{keep, rule.Low, rule.High, allBitsButSign[T]()}), address(e.upper[:]))
+		k.weigh(address(dst), address(src), address(mirror), len(src), rule.Absolute, float64(rule.Low), float64(rule.High), address(e.upper[:]))
 		return
 	}
 	for i, w := range src {
