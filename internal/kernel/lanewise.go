@@ -11,7 +11,7 @@ import (
 // Their exponentials are of single precision, so float64 always takes the portable twin.
 type lanewiseKernels struct {
 	lstmForward  func(n int, gates, bias, before, cell, hidden *float32)
-	lstmBackward func(n int, dGates, dBias, dCell, gates, before, cell, dOutput, dHidden *float32)
+	lstmBackward func(n int, gates, dBias, dCell, before, cell, dHidden *float32)
 	adam         func(n int, parameters, gradient, mean, square *float32, keepMean, takeMean, keepSquare, takeSquare, rate, epsilon float32)
 	addGaussian  func(n int, sums, x *float32, centre, exponent, height float32)
 	shortenRays  func(n int, lengths, x, y *float32, acrossX, acrossY, low, high, slopeX, slopeY, x0, y0, missScale float32)

@@ -409,26 +409,24 @@ GLOBL constant42700000<>(SB), RODATA|NOPTR, $4
 DATA constant40000000<>+0(SB)/4, $0x40000000
 GLOBL constant40000000<>(SB), RODATA|NOPTR, $4
 
-// func lstmBackwardAVX2F32(n int, dGates *float32, dBias *float32, dCell *float32, gates *float32, before *float32, cell *float32, dOutput *float32, dHidden *float32)
+// func lstmBackwardAVX2F32(n int, gates *float32, dBias *float32, dCell *float32, before *float32, cell *float32, dHidden *float32)
 // Requires: AVX, AVX2, BMI2, FMA3
-TEXT ·lstmBackwardAVX2F32(SB), NOSPLIT, $0-72
+TEXT ·lstmBackwardAVX2F32(SB), NOSPLIT, $0-56
 	MOVQ n+0(FP), AX
 	LEAQ (AX)(AX*1), CX
 	ADDQ CX, CX
 	LEAQ (CX)(CX*2), DX
-	MOVQ dGates+8(FP), BX
+	MOVQ gates+8(FP), BX
 	MOVQ dBias+16(FP), SI
 	MOVQ dCell+24(FP), DI
-	MOVQ gates+32(FP), R8
-	MOVQ before+40(FP), R9
-	MOVQ cell+48(FP), R10
-	MOVQ dOutput+56(FP), R11
-	MOVQ dHidden+64(FP), R12
+	MOVQ before+32(FP), R8
+	MOVQ cell+40(FP), R9
+	MOVQ dHidden+48(FP), R10
 
 whole:
 	CMPQ         AX, $0x08
 	JL           partial
-	VMOVUPS      (R10), Y0
+	VMOVUPS      (R9), Y0
 	VBROADCASTSS constant4038aa3b<>+0(SB), Y1
 	VMULPS       Y1, Y0, Y0
 	VBROADCASTSS constantc2700000<>+0(SB), Y1
@@ -458,13 +456,11 @@ whole:
 	VBROADCASTSS constant40000000<>+0(SB), Y0
 	VADDPS       Y0, Y1, Y0
 	VDIVPS       Y0, Y1, Y0
-	VMOVUPS      (R11), Y1
-	VMOVUPS      (R12), Y2
-	VADDPS       Y2, Y1, Y1
-	VMOVUPS      (R8), Y2
-	VMOVUPS      (R8)(CX*1), Y3
-	VMOVUPS      (R8)(CX*2), Y4
-	VMOVUPS      (R8)(DX*1), Y5
+	VMOVUPS      (R10), Y1
+	VMOVUPS      (BX), Y2
+	VMOVUPS      (BX)(CX*1), Y3
+	VMOVUPS      (BX)(CX*2), Y4
+	VMOVUPS      (BX)(DX*1), Y5
 	VMULPS       Y5, Y1, Y6
 	VBROADCASTSS constant3f800000<>+0(SB), Y7
 	VFNMADD231PS Y0, Y0, Y7
@@ -488,7 +484,7 @@ whole:
 	VMOVUPS      (SI), Y1
 	VADDPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (SI)
-	VMOVUPS      (R9), Y0
+	VMOVUPS      (R8), Y0
 	VBROADCASTSS constant3f800000<>+0(SB), Y1
 	VSUBPS       Y3, Y1, Y1
 	VMULPS       Y1, Y3, Y1
@@ -514,20 +510,18 @@ whole:
 	ADDQ         $0x20, R8
 	ADDQ         $0x20, R9
 	ADDQ         $0x20, R10
-	ADDQ         $0x20, R11
-	ADDQ         $0x20, R12
 	SUBQ         $0x08, AX
 	JMP          whole
 
 partial:
 	TESTQ        AX, AX
 	JZ           done
-	MOVQ         $-1, R13
+	MOVQ         $-1, R11
 	SHLQ         $0x03, AX
-	BZHIQ        AX, R13, R13
-	VMOVQ        R13, X0
+	BZHIQ        AX, R11, R11
+	VMOVQ        R11, X0
 	VPMOVSXBD    X0, Y0
-	VMASKMOVPS   (R10), Y0, Y1
+	VMASKMOVPS   (R9), Y0, Y1
 	VBROADCASTSS constant4038aa3b<>+0(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	VBROADCASTSS constantc2700000<>+0(SB), Y2
@@ -557,13 +551,11 @@ partial:
 	VBROADCASTSS constant40000000<>+0(SB), Y1
 	VADDPS       Y1, Y2, Y1
 	VDIVPS       Y1, Y2, Y1
-	VMASKMOVPS   (R11), Y0, Y2
-	VMASKMOVPS   (R12), Y0, Y3
-	VADDPS       Y3, Y2, Y2
-	VMASKMOVPS   (R8), Y0, Y3
-	VMASKMOVPS   (R8)(CX*1), Y0, Y4
-	VMASKMOVPS   (R8)(CX*2), Y0, Y5
-	VMASKMOVPS   (R8)(DX*1), Y0, Y6
+	VMASKMOVPS   (R10), Y0, Y2
+	VMASKMOVPS   (BX), Y0, Y3
+	VMASKMOVPS   (BX)(CX*1), Y0, Y4
+	VMASKMOVPS   (BX)(CX*2), Y0, Y5
+	VMASKMOVPS   (BX)(DX*1), Y0, Y6
 	VMULPS       Y6, Y2, Y7
 	VBROADCASTSS constant3f800000<>+0(SB), Y8
 	VFNMADD231PS Y1, Y1, Y8
@@ -587,7 +579,7 @@ partial:
 	VMASKMOVPS   (SI), Y0, Y2
 	VADDPS       Y1, Y2, Y1
 	VMASKMOVPS   Y1, Y0, (SI)
-	VMASKMOVPS   (R9), Y0, Y1
+	VMASKMOVPS   (R8), Y0, Y1
 	VBROADCASTSS constant3f800000<>+0(SB), Y2
 	VSUBPS       Y4, Y2, Y2
 	VMULPS       Y2, Y4, Y2
@@ -1653,26 +1645,24 @@ done:
 	VZEROUPPER
 	RET
 
-// func lstmBackwardAVX512F32(n int, dGates *float32, dBias *float32, dCell *float32, gates *float32, before *float32, cell *float32, dOutput *float32, dHidden *float32)
+// func lstmBackwardAVX512F32(n int, gates *float32, dBias *float32, dCell *float32, before *float32, cell *float32, dHidden *float32)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·lstmBackwardAVX512F32(SB), NOSPLIT, $0-72
+TEXT ·lstmBackwardAVX512F32(SB), NOSPLIT, $0-56
 	MOVQ n+0(FP), AX
 	LEAQ (AX)(AX*1), CX
 	ADDQ CX, CX
 	LEAQ (CX)(CX*2), DX
-	MOVQ dGates+8(FP), BX
+	MOVQ gates+8(FP), BX
 	MOVQ dBias+16(FP), SI
 	MOVQ dCell+24(FP), DI
-	MOVQ gates+32(FP), R8
-	MOVQ before+40(FP), R9
-	MOVQ cell+48(FP), R10
-	MOVQ dOutput+56(FP), R11
-	MOVQ dHidden+64(FP), R12
+	MOVQ before+32(FP), R8
+	MOVQ cell+40(FP), R9
+	MOVQ dHidden+48(FP), R10
 
 whole:
 	CMPQ         AX, $0x10
 	JL           partial
-	VMOVUPS      (R10), Z0
+	VMOVUPS      (R9), Z0
 	VBROADCASTSS constant4038aa3b<>+0(SB), Z1
 	VMULPS       Z1, Z0, Z0
 	VBROADCASTSS constantc2700000<>+0(SB), Z1
@@ -1702,13 +1692,11 @@ whole:
 	VBROADCASTSS constant40000000<>+0(SB), Z0
 	VADDPS       Z0, Z1, Z0
 	VDIVPS       Z0, Z1, Z0
-	VMOVUPS      (R11), Z1
-	VMOVUPS      (R12), Z2
-	VADDPS       Z2, Z1, Z1
-	VMOVUPS      (R8), Z2
-	VMOVUPS      (R8)(CX*1), Z3
-	VMOVUPS      (R8)(CX*2), Z4
-	VMOVUPS      (R8)(DX*1), Z5
+	VMOVUPS      (R10), Z1
+	VMOVUPS      (BX), Z2
+	VMOVUPS      (BX)(CX*1), Z3
+	VMOVUPS      (BX)(CX*2), Z4
+	VMOVUPS      (BX)(DX*1), Z5
 	VMULPS       Z5, Z1, Z6
 	VBROADCASTSS constant3f800000<>+0(SB), Z7
 	VFNMADD231PS Z0, Z0, Z7
@@ -1732,7 +1720,7 @@ whole:
 	VMOVUPS      (SI), Z1
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, (SI)
-	VMOVUPS      (R9), Z0
+	VMOVUPS      (R8), Z0
 	VBROADCASTSS constant3f800000<>+0(SB), Z1
 	VSUBPS       Z3, Z1, Z1
 	VMULPS       Z1, Z3, Z1
@@ -1758,18 +1746,16 @@ whole:
 	ADDQ         $0x40, R8
 	ADDQ         $0x40, R9
 	ADDQ         $0x40, R10
-	ADDQ         $0x40, R11
-	ADDQ         $0x40, R12
 	SUBQ         $0x10, AX
 	JMP          whole
 
 partial:
 	TESTQ        AX, AX
 	JZ           done
-	MOVQ         $-1, R13
-	BZHIQ        AX, R13, R13
-	KMOVW        R13, K1
-	VMOVUPS.Z    (R10), K1, Z0
+	MOVQ         $-1, R11
+	BZHIQ        AX, R11, R11
+	KMOVW        R11, K1
+	VMOVUPS.Z    (R9), K1, Z0
 	VBROADCASTSS constant4038aa3b<>+0(SB), Z1
 	VMULPS       Z1, Z0, Z0
 	VBROADCASTSS constantc2700000<>+0(SB), Z1
@@ -1799,13 +1785,11 @@ partial:
 	VBROADCASTSS constant40000000<>+0(SB), Z0
 	VADDPS       Z0, Z1, Z0
 	VDIVPS       Z0, Z1, Z0
-	VMOVUPS.Z    (R11), K1, Z1
-	VMOVUPS.Z    (R12), K1, Z2
-	VADDPS       Z2, Z1, Z1
-	VMOVUPS.Z    (R8), K1, Z2
-	VMOVUPS.Z    (R8)(CX*1), K1, Z3
-	VMOVUPS.Z    (R8)(CX*2), K1, Z4
-	VMOVUPS.Z    (R8)(DX*1), K1, Z5
+	VMOVUPS.Z    (R10), K1, Z1
+	VMOVUPS.Z    (BX), K1, Z2
+	VMOVUPS.Z    (BX)(CX*1), K1, Z3
+	VMOVUPS.Z    (BX)(CX*2), K1, Z4
+	VMOVUPS.Z    (BX)(DX*1), K1, Z5
 	VMULPS       Z5, Z1, Z6
 	VBROADCASTSS constant3f800000<>+0(SB), Z7
 	VFNMADD231PS Z0, Z0, Z7
@@ -1829,7 +1813,7 @@ partial:
 	VMOVUPS.Z    (SI), K1, Z1
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, K1, (SI)
-	VMOVUPS.Z    (R9), K1, Z0
+	VMOVUPS.Z    (R8), K1, Z0
 	VBROADCASTSS constant3f800000<>+0(SB), Z1
 	VSUBPS       Z3, Z1, Z1
 	VMULPS       Z1, Z3, Z1

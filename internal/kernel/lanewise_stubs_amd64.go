@@ -6,7 +6,7 @@ package kernel
 func lstmForwardAVX2F32(n int, gates *float32, bias *float32, before *float32, cell *float32, hidden *float32)
 
 //go:noescape
-func lstmBackwardAVX2F32(n int, dGates *float32, dBias *float32, dCell *float32, gates *float32, before *float32, cell *float32, dOutput *float32, dHidden *float32)
+func lstmBackwardAVX2F32(n int, gates *float32, dBias *float32, dCell *float32, before *float32, cell *float32, dHidden *float32)
 
 //go:noescape
 func adamAVX2F32(n int, parameters *float32, gradient *float32, mean *float32, square *float32, keepMean float32, takeMean float32, keepSquare float32, takeSquare float32, rate float32, epsilon float32)
@@ -36,7 +36,7 @@ func transferTanhAVX2F32(n int, x *float32, bias float32, slope float32)
 func lstmForwardAVX512F32(n int, gates *float32, bias *float32, before *float32, cell *float32, hidden *float32)
 
 //go:noescape
-func lstmBackwardAVX512F32(n int, dGates *float32, dBias *float32, dCell *float32, gates *float32, before *float32, cell *float32, dOutput *float32, dHidden *float32)
+func lstmBackwardAVX512F32(n int, gates *float32, dBias *float32, dCell *float32, before *float32, cell *float32, dHidden *float32)
 
 //go:noescape
 func adamAVX512F32(n int, parameters *float32, gradient *float32, mean *float32, square *float32, keepMean float32, takeMean float32, keepSquare float32, takeSquare float32, rate float32, epsilon float32)

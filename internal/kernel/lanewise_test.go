@@ -17,9 +17,7 @@ type lanewiseCase struct {
 func lanewiseCases() map[string]lanewiseCase {
 	cases := map[string]lanewiseCase{
 		"LSTMForward": {[]int{4, 4, 1, 1, 1}, func(o [][]float32) { LSTMForward(o[0], o[1], o[2], o[3], o[4]) }},
-		"LSTMBackward": {[]int{4, 4, 1, 4, 1, 1, 1, 1}, func(o [][]float32) {
-			LSTMBackward(o[0], o[1], o[2], o[3], o[4], o[5], o[6], o[7])
-		}},
+		"LSTMBackward": {[]int{4, 4, 1, 1, 1, 1}, func(o [][]float32) { LSTMBackward(o[0], o[1], o[2], o[3], o[4], o[5]) }},
 		"Adam": {[]int{1, 1, 1, 1}, func(o [][]float32) {
 			for i, v := range o[3] {
 				o[3][i] = v * v

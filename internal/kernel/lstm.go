@@ -19,20 +19,19 @@ func LSTMForward[T Float](gates, bias, before, cell, hidden []T) {
 	}
 }
 
-// LSTMBackward takes back the step of [LSTMForward] that left gates and cell.
+// LSTMBackward takes back the step of [LSTMForward] that left gates and cell, given the gradient of the hidden state.
 //
-// The gradient of the hidden state is dOutput, from the layer above, plus dHidden, from the next step. dCell comes in
-// as the gradient of cell and leaves as that of before. The weighted sums' gradients are put in dGates and added to dBias.
-func LSTMBackward[T Float](dGates, dBias, dCell, gates, before, cell, dOutput, dHidden []T) {
+// dCell comes in as the gradient of cell and leaves as that of before. The weighted sums' gradients replace the gates,
+// and are added to dBias.
+func LSTMBackward[T Float](gates, dBias, dCell, before, cell, dHidden []T) {
 	n := len(cell)
 	if k := lanewiseFor[T](); k != nil {
-		k.lstmBackward(n, firstOf(dGates, 4*n), firstOf(dBias, 4*n), firstOf(dCell, n),
-			firstOf(gates, 4*n), firstOf(before, n), firstOf(cell, n), firstOf(dOutput, n), firstOf(dHidden, n))
+		k.lstmBackward(n, firstOf(gates, 4*n), firstOf(dBias, 4*n), firstOf(dCell, n), firstOf(before, n), firstOf(cell, n), firstOf(dHidden, n))
 		return
 	}
 	for j := range cell {
 		input, forget, candidate, output := gates[j], gates[n+j], gates[2*n+j], gates[3*n+j]
-		squashed, dh := tanh(cell[j]), dOutput[j]+dHidden[j]
+		squashed, dh := tanh(cell[j]), dHidden[j]
 		dc := dCell[j] + dh*output*(1-squashed*squashed)
 		for gate, d := range [...]T{
 			dc * candidate * input * (1 - input),
@@ -40,7 +39,7 @@ func LSTMBackward[T Float](dGates, dBias, dCell, gates, before, cell, dOutput, d
 			dc * input * (1 - candidate*candidate),
 			dh * squashed * output * (1 - output),
 		} {
-			dGates[gate*n+j] = d
+			gates[gate*n+j] = d
 			dBias[gate*n+j] += d
 		}
 		dCell[j] = dc * forget

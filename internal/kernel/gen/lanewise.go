@@ -13,7 +13,7 @@ func emitLanewise(t target) {
 		return
 	}
 	emitLanes(t, "lstmForward", "gates, bias, before, cell, hidden", "", (*laneWriter).lstmForward)
-	emitLanes(t, "lstmBackward", "dGates, dBias, dCell, gates, before, cell, dOutput, dHidden", "", (*laneWriter).lstmBackward)
+	emitLanes(t, "lstmBackward", "gates, dBias, dCell, before, cell, dHidden", "", (*laneWriter).lstmBackward)
 	emitLanes(t, "adam", "parameters, gradient, mean, square", "keepMean, takeMean, keepSquare, takeSquare, rate, epsilon", (*laneWriter).adam)
 	emitLanes(t, "addGaussian", "sums, x", "centre, exponent, height", (*laneWriter).addGaussian)
 	emitLanes(t, "shortenRays", "lengths, x, y", "acrossX, acrossY, low, high, slopeX, slopeY, x0, y0, missScale", (*laneWriter).shortenRays)
@@ -59,7 +59,7 @@ func (w *laneWriter) lstmForward() {
 
 func (w *laneWriter) lstmBackward() {
 	squashed := w.tanh(w.load("cell"))
-	dHidden := w.add(w.load("dOutput"), w.load("dHidden"))
+	dHidden := w.load("dHidden")
 	input, forget := w.loadRun("gates", inputGate), w.loadRun("gates", forgetGate)
 	candidate, output := w.loadRun("gates", candidateGate), w.loadRun("gates", outputGate)
 	tanhSlope := func(y reg.VecVirtual) reg.VecVirtual { return w.fnma(y, y, w.constant(1)) }
@@ -68,7 +68,7 @@ func (w *laneWriter) lstmBackward() {
 
 	emit := func(gate int, gradient, factor, slope reg.VecVirtual) {
 		d := w.mul(w.mul(gradient, factor), slope)
-		w.storeRun("dGates", gate, d)
+		w.storeRun("gates", gate, d)
 		w.storeRun("dBias", gate, w.add(w.loadRun("dBias", gate), d))
 	}
 	emit(outputGate, dHidden, squashed, sigmoidSlope(output))

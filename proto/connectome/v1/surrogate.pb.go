@@ -304,8 +304,8 @@ type Surrogate struct {
 	Depth int64                  `protobuf:"varint,3,opt,name=depth,proto3" json:"depth,omitempty"`
 	// Of the initial weights and the order of examples.
 	Seed uint64 `protobuf:"varint,4,opt,name=seed,proto3" json:"seed,omitempty"`
-	// A safetensors file. Without it the network is untrained.
-	Weights       *Blob `protobuf:"bytes,5,opt,name=weights,proto3" json:"weights,omitempty"`
+	// Every parameter, in PyTorch's order. Without them the network is untrained.
+	Weights       *Array `protobuf:"bytes,5,opt,name=weights,proto3" json:"weights,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -368,7 +368,7 @@ func (x *Surrogate) GetSeed() uint64 {
 	return 0
 }
 
-func (x *Surrogate) GetWeights() *Blob {
+func (x *Surrogate) GetWeights() *Array {
 	if x != nil {
 		return x.Weights
 	}
@@ -529,7 +529,7 @@ type FitResult struct {
 	// On the scored pairs, of the surrogate and of the training targets' mean.
 	Mse           float64 `protobuf:"fixed64,2,opt,name=mse,proto3" json:"mse,omitempty"`
 	BaselineMse   float64 `protobuf:"fixed64,3,opt,name=baseline_mse,json=baselineMse,proto3" json:"baseline_mse,omitempty"`
-	Weights       *Blob   `protobuf:"bytes,4,opt,name=weights,proto3" json:"weights,omitempty"`
+	Weights       *Array  `protobuf:"bytes,4,opt,name=weights,proto3" json:"weights,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -585,7 +585,7 @@ func (x *FitResult) GetBaselineMse() float64 {
 	return 0
 }
 
-func (x *FitResult) GetWeights() *Blob {
+func (x *FitResult) GetWeights() *Array {
 	if x != nil {
 		return x.Weights
 	}
@@ -681,13 +681,13 @@ const file_connectome_v1_surrogate_proto_rawDesc = "" +
 	"\x06inputs\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\x06inputs\x12.\n" +
 	"\atargets\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\atargets\x12\x14\n" +
 	"\x05start\x18\x03 \x01(\x03R\x05start\x12\x14\n" +
-	"\x05count\x18\x04 \x01(\x03R\x05count\"\x8e\x01\n" +
+	"\x05count\x18\x04 \x01(\x03R\x05count\"\x8f\x01\n" +
 	"\tSurrogate\x12\x12\n" +
 	"\x04lstm\x18\x01 \x01(\bR\x04lstm\x12\x14\n" +
 	"\x05width\x18\x02 \x01(\x03R\x05width\x12\x14\n" +
 	"\x05depth\x18\x03 \x01(\x03R\x05depth\x12\x12\n" +
-	"\x04seed\x18\x04 \x01(\x04R\x04seed\x12-\n" +
-	"\aweights\x18\x05 \x01(\v2\x13.connectome.v1.BlobR\aweights\"O\n" +
+	"\x04seed\x18\x04 \x01(\x04R\x04seed\x12.\n" +
+	"\aweights\x18\x05 \x01(\v2\x14.connectome.v1.ArrayR\aweights\"O\n" +
 	"\vFitSchedule\x12\x16\n" +
 	"\x06epochs\x18\x01 \x01(\x03R\x06epochs\x12\x14\n" +
 	"\x05batch\x18\x02 \x01(\x03R\x05batch\x12\x12\n" +
@@ -698,12 +698,12 @@ const file_connectome_v1_surrogate_proto_rawDesc = "" +
 	"\btraining\x18\x03 \x01(\v2\x14.connectome.v1.PairsR\btraining\x12.\n" +
 	"\awatched\x18\x04 \x01(\v2\x14.connectome.v1.PairsR\awatched\x12,\n" +
 	"\x06scored\x18\x05 \x01(\v2\x14.connectome.v1.PairsR\x06scored\x12!\n" +
-	"\fkeep_weights\x18\x06 \x01(\bR\vkeepWeights\"\x9d\x01\n" +
+	"\fkeep_weights\x18\x06 \x01(\bR\vkeepWeights\"\x9e\x01\n" +
 	"\tFitResult\x12,\n" +
 	"\x06curves\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\x06curves\x12\x10\n" +
 	"\x03mse\x18\x02 \x01(\x01R\x03mse\x12!\n" +
-	"\fbaseline_mse\x18\x03 \x01(\x01R\vbaselineMse\x12-\n" +
-	"\aweights\x18\x04 \x01(\v2\x13.connectome.v1.BlobR\aweights\"o\n" +
+	"\fbaseline_mse\x18\x03 \x01(\x01R\vbaselineMse\x12.\n" +
+	"\aweights\x18\x04 \x01(\v2\x14.connectome.v1.ArrayR\aweights\"o\n" +
 	"\tProbeTask\x126\n" +
 	"\tsurrogate\x18\x01 \x01(\v2\x18.connectome.v1.SurrogateR\tsurrogate\x12*\n" +
 	"\x05pairs\x18\x02 \x01(\v2\x14.connectome.v1.PairsR\x05pairsBFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
@@ -732,19 +732,18 @@ var file_connectome_v1_surrogate_proto_goTypes = []any{
 	(*FitResult)(nil),         // 7: connectome.v1.FitResult
 	(*ProbeTask)(nil),         // 8: connectome.v1.ProbeTask
 	(*Array)(nil),             // 9: connectome.v1.Array
-	(*Blob)(nil),              // 10: connectome.v1.Blob
 }
 var file_connectome_v1_surrogate_proto_depIdxs = []int32{
 	9,  // 0: connectome.v1.Pairs.inputs:type_name -> connectome.v1.Array
 	9,  // 1: connectome.v1.Pairs.targets:type_name -> connectome.v1.Array
-	10, // 2: connectome.v1.Surrogate.weights:type_name -> connectome.v1.Blob
+	9,  // 2: connectome.v1.Surrogate.weights:type_name -> connectome.v1.Array
 	4,  // 3: connectome.v1.FitTask.surrogate:type_name -> connectome.v1.Surrogate
 	5,  // 4: connectome.v1.FitTask.schedule:type_name -> connectome.v1.FitSchedule
 	3,  // 5: connectome.v1.FitTask.training:type_name -> connectome.v1.Pairs
 	3,  // 6: connectome.v1.FitTask.watched:type_name -> connectome.v1.Pairs
 	3,  // 7: connectome.v1.FitTask.scored:type_name -> connectome.v1.Pairs
 	9,  // 8: connectome.v1.FitResult.curves:type_name -> connectome.v1.Array
-	10, // 9: connectome.v1.FitResult.weights:type_name -> connectome.v1.Blob
+	9,  // 9: connectome.v1.FitResult.weights:type_name -> connectome.v1.Array
 	4,  // 10: connectome.v1.ProbeTask.surrogate:type_name -> connectome.v1.Surrogate
 	3,  // 11: connectome.v1.ProbeTask.pairs:type_name -> connectome.v1.Pairs
 	12, // [12:12] is the sub-list for method output_type
