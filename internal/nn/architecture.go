@@ -26,6 +26,8 @@ type Architecture struct {
 	Blocks  [][]int
 	Hidden  []int
 	Outputs int
+	// LSTM puts a recurrent layer of the same width after the first hidden one.
+	LSTM bool
 	// Slope is the leaky ReLU's, below zero.
 	Slope float64
 	// BatchNorm follows each activation.
@@ -124,6 +126,9 @@ func (a Architecture) plan() (*plan, error) {
 		}
 		if i == 0 || len(a.Blocks) > 0 {
 			p.addDropout(a.Dropout)
+		}
+		if i == 0 && a.LSTM {
+			p.addLSTM()
 		}
 	}
 	p.addDense(a.Outputs, 1)
