@@ -17,9 +17,16 @@ import (
 
 // commands lists the command line. Each has a method Run(context.Context, *console) error.
 type commands struct {
-	Inspect inspectCommand `cmd:"" help:"Show what a file holds, how it is read, and what is wrong with it."`
-	Rips    ripsCommand    `cmd:"" help:"Compute and plot the Vietoris-Rips persistence diagram of a graph."`
-	Run     runCommand     `cmd:"" help:"Run an experiment file, and write its tables and report."`
+	Inspect    inspectCommand    `cmd:"" help:"Show what a file holds, how it is read, and what is wrong with it."`
+	Correlate  correlateCommand  `cmd:"" help:"Turn activations into a connectome."`
+	Topology   topologyCommand   `cmd:"" help:"Split a graph's edges into births and deaths."`
+	Distance   distanceCommand   `cmd:"" help:"Measure the distance between each pair of graphs."`
+	Barycenter barycenterCommand `cmd:"" help:"Average the births and deaths of graphs."`
+	Gradient   gradientCommand   `cmd:"" help:"Differentiate the squared distance between two graphs."`
+	Cluster    clusterCommand    `cmd:"" help:"Group graphs into clusters."`
+	Test       testCommand       `cmd:"" help:"Test whether groups of graphs differ."`
+	Rips       ripsCommand       `cmd:"" help:"Compute and plot the Vietoris-Rips persistence diagram of a graph."`
+	Run        runCommand        `cmd:"" help:"Run an experiment file, and write its tables and report."`
 
 	Completion completion.Completion `cmd:"" help:"Turn on completion in bash, zsh or fish."`
 	Version    kong.VersionFlag      `help:"Print the version."`
