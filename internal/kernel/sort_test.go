@@ -75,7 +75,7 @@ func benchmarkSort[T Float](b *testing.B) {
 		for _, input := range sortInputs[:5] {
 			b.Run(fmt.Sprintf("%T/%d/%s", T(0), n, input.name), func(b *testing.B) {
 				// Many different inputs, so that no branch is learnt.
-				source, x := drawn[T](max(n, 1<<20), input.draw), make([]T, n)
+				source, x := drawn[T](max(n, 1<<20), input.draw), drawn[T](n, input.draw)
 				for i := 0; b.Loop(); i++ {
 					copy(x, source[i%(len(source)/n)*n:])
 					Sort(x)

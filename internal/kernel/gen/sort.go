@@ -108,19 +108,39 @@ func emitSplit(t target) {
 
 	build.Label("whole")
 	build.SHRQ(operand.U8(bits.Len(uint(t.lanes()))-1), n)
-	build.Label("vector")
-	v = t.fetch(operand.Mem{Base: src})
-	build.ADDQ(step, src)
-	lanes, set := lesser(v)
-	out := reordered(v, lanes, set)
-	build.POPCNTQ(set, set)
-	build.VMOVUPS(out, operand.Mem{Base: left})
-	build.VMOVUPS(out, operand.Mem{Base: right})
-	advance(left, set, 0)
-	advance(right, set, -t.width())
+	// Where speculative store bypass is off, as in most virtual machines, a load waits for the address of every earlier
+	// store, and those depend on the values. So a group of vectors is loaded and reordered before any is stored.
+	group := func(size int) {
+		outs, counts := make([]reg.VecVirtual, size), make([]reg.GPVirtual, size)
+		for k := range outs {
+			v := t.fetch(operand.Mem{Base: src})
+			build.ADDQ(step, src)
+			lanes, set := lesser(v)
+			outs[k], counts[k] = reordered(v, lanes, set), set
+			build.POPCNTQ(set, set)
+		}
+		for k, out := range outs {
+			build.VMOVUPS(out, operand.Mem{Base: left})
+			build.VMOVUPS(out, operand.Mem{Base: right})
+			advance(left, counts[k], 0)
+			advance(right, counts[k], -t.width())
+		}
+	}
+	const groupSize = 8
+	for size := 1; size < groupSize; size *= 2 {
+		build.TESTQ(operand.U32(size), n)
+		build.JZ(operand.LabelRef(fmt.Sprint("after", size)))
+		group(size)
+		build.Label(fmt.Sprint("after", size))
+	}
+	build.SHRQ(operand.U8(bits.Len(groupSize)-1), n)
+	build.JZ(operand.LabelRef("done"))
+	build.Label("group")
+	group(groupSize)
 	build.DECQ(n)
-	build.JNZ(operand.LabelRef("vector"))
+	build.JNZ(operand.LabelRef("group"))
 
+	build.Label("done")
 	build.SUBQ(loadArgument("left"), left)
 	build.SHRQ(operand.U8(bits.Len(uint(t.size))-1), left)
 	build.Store(left, build.ReturnIndex(0))
