@@ -71,6 +71,12 @@ func (c *Client) notef(format string, args ...any) {
 	}
 }
 
+// InSession calls use with a session, for a job that has no method here: put its inputs, execute its spec, read its result.
+func (c *Client) InSession(ctx context.Context, use func(Session) error) error {
+	_, err := inSession(ctx, c, "", func(s Session) (struct{}, error) { return struct{}{}, use(s) })
+	return err
+}
+
 func (c *Client) sessionOptions(cache string) SessionOptions {
 	return SessionOptions{Progress: c.Progress, NoCache: c.NoCache, MaxWorkers: c.MaxWorkers, Detach: c.Detach, Label: c.Label, Cache: cache}
 }

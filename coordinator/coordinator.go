@@ -163,7 +163,7 @@ func (c *Coordinator) ReadyWorkers() int {
 
 // Serve stands for election and answers calls until ctx ends. Unfinished jobs wait in etcd for the next leader.
 func (c *Coordinator) Serve(ctx context.Context) error {
-	c.log.Info("coordinator listening", "address", c.address, "etcd", strings.Join(c.Etcd(), ","))
+	c.log.Info("coordinator listening", "listen", c.listener.Addr().String(), "advertise", c.address, "etcd", strings.Join(c.Etcd(), ","))
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return c.server.Serve(c.listener) })
 	group.Go(func() error {

@@ -26,6 +26,8 @@ func (d *dispatcher) delist(l *link) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	delete(d.links, l.worker.GetInstance())
+	d.scheduler.Gone(l.worker.GetInstance())
+	d.act()
 }
 
 // join starts sending tasks over a link's new stream.

@@ -97,7 +97,7 @@ func Run(ctx context.Context, config Config) error {
 	if listener, w.self.Address, err = rpc.Listen(config.Listen, config.Advertise); err != nil {
 		return err
 	}
-	w.log.Info("worker listening", "address", w.self.GetAddress(), "slots", w.self.GetSlots())
+	w.log.Info("worker listening", "listen", listener.Addr().String(), "advertise", w.self.GetAddress(), "slots", w.self.GetSlots())
 
 	// The registration outlasts ctx, since the coordinator gives up on the tasks of a worker that has none.
 	registered, unregister := context.WithCancel(context.WithoutCancel(ctx))

@@ -8,7 +8,7 @@ import (
 // Decide fills the free slots, and returns every action since it was last called.
 // A free slot goes to the job with the fewest tasks running, and a job's tasks start in order.
 func (s *Scheduler) Decide() []Action {
-	s.jobs = slices.DeleteFunc(s.jobs, func(j *job) bool { return j.queue.Len() == 0 && j.running == 0 })
+	s.jobs = slices.DeleteFunc(s.jobs, func(j *job) bool { return j.tasks == 0 && j.running == 0 })
 	for _, w := range s.workers {
 		w.reserved = false
 	}

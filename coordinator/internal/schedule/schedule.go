@@ -60,7 +60,7 @@ type Scheduler struct {
 	jobs    []*job
 	tasks   map[uint64]*task
 	// suspects were running on a worker that was lost.
-	suspects map[*task]bool
+	suspects map[uint64]*task
 	// largest is the most memory that any worker has offered.
 	largest int64
 	actions []Action
@@ -83,6 +83,7 @@ type job struct {
 	name       string
 	maxWorkers int
 	queue      list.List // of *task
+	tasks      int       // that are wanted
 	running    int
 	on         map[*worker]int // how many of its runs each worker has
 	lastTurn   int
@@ -103,6 +104,8 @@ type task struct {
 	queued *list.Element
 	runs   []*run
 	losses []loss
+	// heldUntil, if positive, keeps a suspect out of the queue.
+	heldUntil time.Duration
 }
 
 // A run is a task on a worker.
@@ -115,7 +118,7 @@ type run struct {
 
 // New returns a scheduler with no workers and no tasks.
 func New() *Scheduler {
-	return &Scheduler{named: map[string]*worker{}, tasks: map[uint64]*task{}, suspects: map[*task]bool{}}
+	return &Scheduler{named: map[string]*worker{}, tasks: map[uint64]*task{}, suspects: map[uint64]*task{}}
 }
 
 // Join adds a worker. A name stands for one process: if it is known from a loss, the process did not die.
@@ -141,7 +144,7 @@ func (s *Scheduler) Leave(name string, crashed bool) {
 	for _, r := range slices.Backward(slices.Clone(w.runs)) {
 		s.release(r)
 		if s.wanted(r.task) && !w.draining {
-			s.blame(r.task, loss{name, crashed})
+			s.blame(r.task, name, crashed)
 		}
 		s.requeue(r.task)
 	}
@@ -156,6 +159,7 @@ func (s *Scheduler) Add(t Task) {
 	}
 	added := &task{Task: t, job: s.jobs[i]}
 	added.queued = added.job.queue.PushBack(added)
+	added.job.tasks++
 	s.tasks[t.ID] = added
 }
 
@@ -166,7 +170,8 @@ func (s *Scheduler) Drop(id uint64) {
 		return
 	}
 	delete(s.tasks, id)
-	delete(s.suspects, t)
+	delete(s.suspects, id)
+	t.job.tasks--
 	t.dequeue()
 	for _, r := range t.runs {
 		s.actions = append(s.actions, Action{Verb: Stop, Task: id, Worker: r.worker.name})
@@ -225,7 +230,7 @@ func (s *Scheduler) release(r *run) {
 }
 
 func (s *Scheduler) requeue(t *task) {
-	if s.wanted(t) && len(t.runs) == 0 {
+	if s.wanted(t) && len(t.runs) == 0 && t.heldUntil == 0 {
 		t.queued = t.job.queue.PushFront(t)
 	}
 }

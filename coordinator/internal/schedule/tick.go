@@ -18,6 +18,7 @@ const (
 // Tick tells the time, from any fixed moment in the past. It duplicates stragglers, and fails tasks that cannot fit.
 func (s *Scheduler) Tick(now time.Duration) {
 	s.now = now
+	s.review(func(*task) {})
 	for _, j := range s.jobs {
 		s.failOversize(j)
 	}

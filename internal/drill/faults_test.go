@@ -1,0 +1,190 @@
+//go:build unix
+
+package drill
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/hashicorp/go-hclog"
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/connectome/connectome/internal/certs"
+	"github.com/connectome/connectome/internal/etcd"
+	drillpb "github.com/connectome/connectome/proto/connectome/drill/v1"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
+)
+
+func TestALostWorkersTaskGoesToAnother(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			r.coordinator()
+			w, c := r.worker("--lease=2s"), r.dial()
+			finish := r.begin(c, newDrill(1, 1, 1, 1000))
+			r.awaitWorkers(c, 1, busy)
+			w.signal(signal)
+			r.worker()
+			finish()
+			r.awaitWorkers(c, 1, func(*pb.Worker) bool { return true })
+			if signal == syscall.SIGSTOP {
+				w.signal(syscall.SIGCONT)
+				r.awaitWorkers(c, 2, ready)
+			}
+		})
+	}
+}
+
+func TestAStragglerIsDuplicated(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.coordinator()
+	frozen, c := r.worker("--lease=1h"), r.dial()
+	r.worker()
+	r.awaitWorkers(c, 2, ready)
+	frozen.signal(syscall.SIGSTOP)
+	r.begin(c, newDrill(1, 1, 4, 0))()
+	r.awaitWorkers(c, 1, busy) // so its link had not been given up
+}
+
+func TestAWorkerDrains(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.coordinator()
+	w, c := r.worker(), r.dial()
+	finish := r.begin(c, newDrill(1, 1, 3, 1000))
+	r.awaitWorkers(c, 1, busy)
+	w.signal(syscall.SIGTERM)
+	if code := w.wait(); code != 0 {
+		t.Errorf("the worker's exit code is %d", code)
+	}
+	r.awaitDone(c, 1)
+	if done, _ := tally(r.lastJob(c)); done == 3 {
+		t.Error("the worker went on taking tasks")
+	}
+	r.worker("--slots=2")
+	finish()
+}
+
+func TestAKillerFailsItsJobAndSparesTheCluster(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.coordinator()
+	var workers []*node
+	for range 5 {
+		workers = append(workers, r.worker("--slots=2", "--lease=3s"))
+	}
+	c, killer := r.dial(), newDrill(1, 1, 6, 50)
+	r.awaitWorkers(c, 5, ready)
+	killer.Mishap = drillpb.Mishap_MISHAP_EXIT
+	innocent := r.begin(c, newDrill(2, 3, 8, 50))
+	_, err := r.run(c, killer)
+	wantError(t, err, "step 1: 3 workers died")
+	innocent()
+	if alive := slices.DeleteFunc(workers, func(w *node) bool { return w.ended() }); len(alive) != 2 {
+		t.Errorf("%d workers of 5 are alive", len(alive))
+	}
+}
+
+func TestUnfitWorkersAreRefused(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.coordinator()
+	newer := r.newNode("worker", nil)
+	newer.env = append(newer.env, "DRILL_PROGRAM=newer connectome")
+	newer.start().await("the worker's algorithms are version")
+	r.worker("--store", t.TempDir()).await("--store is not the coordinator's")
+	c := r.dial()
+	finish := r.begin(c, newDrill(1, 1, 2, 0))
+	eventually(t, "the reason", func() bool { return strings.HasPrefix(r.lastJob(c).GetStatus(), "waiting for a worker (2 refused") })
+	r.command("workers").start().await("refused: the worker's algorithms")
+	r.worker()
+	finish()
+}
+
+func TestARestartedCoordinatorResumes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	coordinator := r.coordinator()
+	r.worker()
+	c := r.dial()
+	c.NoCache = true // which must not forget the job's own tasks
+	finish := r.begin(c, newDrill(1, 2, 10, 100))
+	r.awaitDone(c, 3)
+	second := r.command("coordinator", "--listen=127.0.0.1:0", "--etcd-listen=127.0.0.1:0", "--data", r.dir+"/data").start()
+	second.await("another coordinator is using this folder")
+	coordinator.kill()
+	coordinator.start()
+	finish()
+	if _, reused := tally(r.lastJob(c)); reused < 3 {
+		t.Errorf("%d tasks were reused", reused)
+	}
+}
+
+func TestAStandbyTakesOverFromAFrozenLeader(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.etcdMembers(1)
+	leader := r.coordinator("--lease=2s")
+	leader.await("leading")
+	standby := r.coordinator()
+	standby.await("standing by")
+	r.worker("--store", r.blobs())
+	c := r.dial()
+	finish := r.begin(c, newDrill(1, 2, 10, 100))
+	r.awaitDone(c, 3)
+	leader.signal(syscall.SIGSTOP)
+	finish()
+	standby.await("resuming a job")
+	leader.signal(syscall.SIGCONT)
+	leader.await("standing by")
+
+	standby.signal(syscall.SIGTERM)
+	r.begin(c, newDrill(2, 1, 2, 0))()
+	if code := standby.wait(); code != 0 {
+		t.Errorf("the coordinator's exit code is %d", code)
+	}
+}
+
+// The leader's key goes without its knowing, as when its lease runs out during a pause.
+func TestADeposedLeaderWritesNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.etcdMembers(1)
+	leader := r.coordinator("--lease=1h")
+	leader.await("leading")
+	c, direct := r.dial(), r.dialEtcd(certs.Coordinator)
+	must(c.Upload(r.ctx, input))
+	must(direct.Do(r.ctx, clientv3.OpDelete(direct.Key("coordinators/"), clientv3.WithPrefix())))
+	must(direct.Do(r.ctx, clientv3.OpPut(direct.Key("coordinators/usurper"), "elsewhere")))
+	ctx, cancel := context.WithCancel(r.ctx)
+	refused := make(chan error)
+	go func() {
+		_, err := c.Submit(ctx, newDrill(1, 1, 1, 0))
+		refused <- err
+	}()
+	leader.await("standing by")
+	cancel()
+	wantError(t, <-refused, "canceled")
+	if jobs := must(direct.Do(r.ctx, clientv3.OpGet(direct.Key("jobs/"), clientv3.WithPrefix()))).Get(); jobs.Count > 0 {
+		t.Errorf("etcd has %v", jobs.Kvs)
+	}
+
+	// Nor does any coordinator write over another format.
+	must(direct.Do(r.ctx, clientv3.OpPut(direct.Key("format"), "2")))
+	must(direct.Do(r.ctx, clientv3.OpDelete(direct.Key("coordinators/usurper"))))
+	if leader.await(`is "2", and this version reads format 1`); leader.wait() != 1 {
+		t.Error("the coordinator did not fail")
+	}
+}
+
+func (r *rig) dialEtcd(role certs.Role) *etcd.Client {
+	c := must(etcd.Connect(etcd.Config{Endpoints: r.etcd}, must(certs.Load(r.certs, role)), hclog.NewNullLogger()))
+	r.t.Cleanup(func() { _ = c.Close() })
+	return c
+}
