@@ -13,7 +13,7 @@ type Bar struct{ Birth, Death float64 }
 
 // Diagram is a graph's Vietoris-Rips persistence over Z/2. Bars are ascending, and those of no length are left out.
 type Diagram struct {
-	Name  string
+	Members
 	Nodes int
 	// H0 has the components. The last never dies: its Death is +Inf.
 	H0 []Bar
@@ -23,18 +23,13 @@ type Diagram struct {
 
 // Rips returns the diagram of one graph. The metric says how weights become distances, and 0 means sqrt(1 - w).
 func (c *Client) Rips(ctx context.Context, in Inputs, metric pb.RipsMetric) (*Diagram, error) {
-	return inSession(ctx, c, "", func(s Session) (*Diagram, error) {
-		set, err := c.load(ctx, s, in, input.Needs{One: true})
-		if err != nil {
-			return nil, err
-		}
-		defer set.Close()
+	return analyse(ctx, c, in, input.Needs{One: true}, "", func(s Session, set *input.Set) (*Diagram, error) {
 		member := set.Members[0]
 		result, err := execute[*pb.Diagram](ctx, s, &pb.RipsJob{Member: member, Metric: metric})
 		if err != nil {
 			return nil, err
 		}
-		d := &Diagram{Name: member.GetName(), Nodes: int(member.GetGraph().GetNodes())}
+		d := &Diagram{Members: c.describe(set, []*pb.GraphNotes{result.GetNotes()}), Nodes: int(member.GetGraph().GetNodes())}
 		if d.H0, err = readBars(ctx, s, result.GetH0()); err != nil {
 			return nil, err
 		}

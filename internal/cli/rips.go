@@ -56,7 +56,14 @@ func (r *ripsCommand) Run(ctx context.Context, con *console) error {
 			return err
 		}
 	}
-	return con.print(r.JSON, map[string]any{"name": d.Name, "nodes": d.Nodes, "h0": barsJSON(d.H0), "h1": barsJSON(d.H1)}, diagramTable(d))
+	return con.print(r.JSON, diagramJSON{d.Members, d.Nodes, barsJSON(d.H0), barsJSON(d.H1)}, diagramTable(d))
+}
+
+type diagramJSON struct {
+	client.Members
+	Nodes int      `json:"nodes"`
+	H0    [][2]any `json:"h0"`
+	H1    [][2]any `json:"h1"`
 }
 
 // check refuses outputs that cannot be written, and returns the plot's format.
@@ -90,7 +97,7 @@ func barsJSON(bars []client.Bar) [][2]any {
 }
 
 func diagramTable(d *client.Diagram) *pb.Table {
-	t := table.New(fmt.Sprintf("%s: %d nodes", d.Name, d.Nodes), "dimension", "finite bars", "infinite", "total length", "longest")
+	t := table.New(fmt.Sprintf("%s: %d nodes", d.Names[0], d.Nodes), "dimension", "finite bars", "infinite", "total length", "longest")
 	for dimension, bars := range [][]client.Bar{d.H0[:len(d.H0)-1], d.H1} {
 		var total, longest float64
 		for _, b := range bars {
@@ -119,7 +126,7 @@ func diagramFigure(d *client.Diagram) report.Figure {
 	const grey = 8
 	ends := []float64{-0.03 * infinity, 1.03 * infinity}
 	return report.Figure{Width: 380, Height: 380, Charts: []report.Chart{{
-		Title: d.Name, LegendBottom: true,
+		Title: d.Names[0], LegendBottom: true,
 		X: report.Axis{Label: "birth", Min: ends[0], Max: ends[1]},
 		Y: report.Axis{Label: "death", Min: ends[0], Max: ends[1]},
 		Series: []report.Series{

@@ -1,9 +1,9 @@
 package rips
 
-import (
-	"math/bits"
-	"slices"
-)
+import "math/bits"
+
+// The bytes in a word of a set, in the head of a set, and in a birth with its heirs' head and its bar.
+const wordBytes, labelBytes, cocycleBytes = 16, 24, 48
 
 // A label names the set of cocycles that are 1 on an edge. Many edges share one, and 0 is the empty set.
 type label uint32
@@ -22,6 +22,8 @@ type setWord struct {
 // here: the ended cocycle remembers those heirs, and a set that still holds it swaps it for them when it is next read.
 type cocycles struct {
 	living int
+	// bytes is about the memory that the slices below hold.
+	bytes  int64
 	sets   []set // by label
 	births []float64
 	heirs  []set
@@ -43,6 +45,7 @@ func (c *cocycles) start(birth float64) label {
 		c.touched = append(c.touched, 0)
 	}
 	c.living++
+	c.bytes += cocycleBytes
 	c.births, c.heirs = append(c.births, birth), append(c.heirs, nil)
 	return c.name(set{{number / 64, 1 << (number % 64)}})
 }
@@ -51,8 +54,15 @@ func (c *cocycles) name(s set) label {
 	if len(s) == 0 {
 		return 0
 	}
-	c.sets = append(c.sets, slices.Clone(s))
+	c.sets, c.bytes = append(c.sets, c.keep(nil, s)), c.bytes+labelBytes
 	return label(len(c.sets) - 1)
+}
+
+// keep copies s, into the memory of old if that is large enough.
+func (c *cocycles) keep(old, s set) set {
+	kept := append(old[:0], s...)
+	c.bytes += wordBytes * int64(cap(kept)-cap(old))
+	return kept
 }
 
 // sum returns the label of the cocycles that are in just one of a and b.
@@ -87,7 +97,7 @@ func (c *cocycles) bound(edges ...label) (birth float64, ended bool) {
 	if last.bits &^= 1 << bit; last.bits == 0 {
 		broken = broken[:len(broken)-1]
 	}
-	c.heirs[youngest] = slices.Clone(broken)
+	c.heirs[youngest] = c.keep(nil, broken)
 	c.living--
 	return c.births[youngest], true
 }
@@ -119,7 +129,7 @@ func (c *cocycles) refresh(s *set) {
 			c.add(c.heirs[word.index*64+bits.TrailingZeros64(gone)])
 		}
 	}
-	*s = append((*s)[:0], c.collect()...)
+	*s = c.keep(*s, c.collect())
 }
 
 func (c *cocycles) add(s set) {

@@ -14,6 +14,7 @@ package rips
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/bits"
 	"slices"
@@ -24,16 +25,17 @@ import (
 // MaxNodes is the size of the largest graph.
 const MaxNodes = 1 << 16
 
-// Memory estimates the bytes that Persistence holds, beside its input.
-func Memory(nodes int) int64 {
-	n := int64(nodes)
-	// Each edge has 4 bytes in the order and 4 of labels. The rest is for cocycles, as on graphs of independent weights.
-	return 16*n*n + 1<<20
-}
+// ErrOutgrown says that the cocycles need more memory than they were given.
+var ErrOutgrown = errors.New("the loops outgrew their memory")
+
+// Memory estimates the bytes that [Persistence] holds, beside its input. It suffices for connectomes, which have about
+// one loop for each node, and for independent random weights up to about 1,500 nodes.
+func Memory(nodes int) int64 { return 24*int64(nodes)*int64(nodes) + 1<<20 }
 
 // Persistence returns the diagrams of the given finite distances: those above the diagonal, row by row.
 // Bars are ascending, and those of no length are left out. One bar of h0 is infinite, and none of h1.
-func Persistence(ctx context.Context, distances []float64, nodes int) (h0, h1 diagram.Diagram, err error) {
+// It returns [ErrOutgrown] rather than hold more than about memory bytes.
+func Persistence(ctx context.Context, distances []float64, nodes int, memory int64) (h0, h1 diagram.Diagram, err error) {
 	if nodes == 0 {
 		return nil, nil, nil
 	}
@@ -45,6 +47,7 @@ func Persistence(ctx context.Context, distances []float64, nodes int) (h0, h1 di
 	for node := range f.parents {
 		f.parents[node] = node
 	}
+	spare := memory - 9*int64(len(distances)) // an edge's place in the order, its label and its bits
 	for bucket := range order.buckets {
 		if f.cocycles.living == 0 && !slices.ContainsFunc(bucket, f.graph.emptyLune) {
 			for _, e := range bucket {
@@ -56,7 +59,9 @@ func Persistence(ctx context.Context, distances []float64, nodes int) (h0, h1 di
 			if err := ctx.Err(); err != nil {
 				return nil, nil, err
 			}
-			f.add(e)
+			if f.add(e); f.cocycles.bytes > spare {
+				return nil, nil, ErrOutgrown
+			}
 		}
 	}
 	slices.SortFunc(f.h1, diagram.Bar.Compare)

@@ -96,7 +96,7 @@ func TestPersistenceAgreesWithNaiveReduction(t *testing.T) {
 			nodes = 70 // past one word of nodes, and of cocycles
 		}
 		distances := random(rng, nodes, round)
-		h0, h1, err := Persistence(t.Context(), distances, nodes)
+		h0, h1, err := Persistence(t.Context(), distances, nodes, Memory(nodes))
 		if want := naive(distances, nodes); err != nil || !slices.Equal(h0, want[0]) || !slices.Equal(h1, want[1]) {
 			t.Fatalf("round %d: got %v and %v (%v), want %v", round, h0, h1, err, want)
 		}
@@ -109,7 +109,7 @@ func TestEqualAndExtremeDistances(t *testing.T) {
 		h0, h1       int
 	}{{0, 0, 1, 0}, {1, 1, 4, 0}, {5e-324, 1e-323, 4, 1}, {1e-300, 1e308, 4, 1}} {
 		square := []float64{c.side, c.across, c.side, c.side, c.across, c.side}
-		if h0, h1, err := Persistence(t.Context(), square, 4); err != nil || len(h0) != c.h0 || len(h1) != c.h1 {
+		if h0, h1, err := Persistence(t.Context(), square, 4, Memory(4)); err != nil || len(h0) != c.h0 || len(h1) != c.h1 {
 			t.Errorf("%+v: got %v and %v (%v)", c, h0, h1, err)
 		}
 	}
@@ -145,7 +145,7 @@ func TestShortestPathsAgreeWithGonum(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, _, err := Persistence(ctx, []float64{1, 2, 3}, 3)
+	_, _, err := Persistence(ctx, []float64{1, 2, 3}, 3, Memory(3))
 	if !errors.Is(err, context.Canceled) || !errors.Is(ShortestPaths(ctx, []float64{1, 2, 3}, 3), context.Canceled) {
 		t.Error("a cancelled computation went on")
 	}

@@ -53,7 +53,7 @@ func compareDiagrams(b *bench, count, first, second int) []diagram.Diagram {
 			for i := range nodes {
 				distances = append(distances, square[i*nodes+i+1:(i+1)*nodes]...)
 			}
-			_, diagrams[m], err = rips.Persistence(context.Background(), distances, nodes)
+			_, diagrams[m], err = rips.Persistence(context.Background(), distances, nodes, rips.Memory(nodes))
 			check(err)
 		})
 		check(file.Close())

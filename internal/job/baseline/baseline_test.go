@@ -93,6 +93,28 @@ func TestMetrics(t *testing.T) {
 	}
 }
 
+// Two halves that join each other before they join themselves close a loop with nearly every edge between them.
+func TestLoopsBeyondTheEstimate(t *testing.T) {
+	const half = 200
+	rng := rand.New(rand.NewPCG(1, 1))
+	var weights []float64
+	for i := range 2 * half {
+		for j := i + 1; j < 2*half; j++ {
+			weights = append(weights, (float64((i+j)%2)+rng.Float64())/2)
+		}
+	}
+	r := jobtest.Runner(t, local.Options{})
+	member := condensed(t, r, "halves", 2*half, weights...)
+	if d, err := NewDiagrams(t.Context(), r, []*pb.Member{member}, 0); err != nil || bars(d.all[0].GetH1()) != (half-1)*(half-1) {
+		t.Errorf("got %v (%v), want %d loops", d.all, err, (half-1)*(half-1))
+	}
+	r = jobtest.Runner(t, local.Options{Memory: estimate(&pb.DiagramTask{Graph: member.GetGraph()})})
+	_, err := NewDiagrams(t.Context(), r, []*pb.Member{condensed(t, r, "halves", 2*half, weights...)}, 0)
+	if err == nil || !strings.Contains(err.Error(), "halves: its loops need more memory than the budget") {
+		t.Errorf("within the estimate, got %v", err)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	r := jobtest.Runner(t, local.Options{Memory: 4 << 20})
 	good, negative := condensed(t, r, "good", 3, 0.1, 0.2, 0.3), condensed(t, r, "bad", 3, 0.1, -0.2, 0.3)

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/dustin/go-humanize"
+	"google.golang.org/protobuf/proto"
+
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/graphs"
@@ -34,11 +37,36 @@ func NewDiagrams(ctx context.Context, r job.Runner, members []*pb.Member, metric
 			return d, fmt.Errorf("%s: %w", m.GetName(), err)
 		}
 		d.names = append(d.names, m.GetName())
-		tasks[i] = job.Task[*pb.DiagramTask]{Name: m.GetName(), Spec: spec, Memory: Memory(spec.GetGraph())}
+		tasks[i] = job.Task[*pb.DiagramTask]{Name: m.GetName(), Spec: spec, Memory: estimate(spec)}
 	}
 	var err error
-	d.all, err = diagramTask.Run(ctx, r, "Rips diagrams", tasks)
-	return d, err
+	if d.all, err = diagramTask.Run(ctx, r, "Rips diagrams", tasks); err != nil {
+		return d, err
+	}
+	return d, d.redoOutgrown(ctx, r, tasks)
+}
+
+// redoOutgrown gives the whole budget to each task that had too many loops for the estimate. No size foretells those.
+func (d Diagrams) redoOutgrown(ctx context.Context, r job.Runner, tasks []job.Task[*pb.DiagramTask]) error {
+	var again []job.Task[*pb.DiagramTask]
+	var members []int
+	for i, t := range tasks {
+		if d.all[i].GetOutgrown() {
+			t.Spec, t.Memory = proto.CloneOf(t.Spec), r.Capacity().Memory
+			t.Spec.Memory = t.Memory
+			again, members = append(again, t), append(members, i)
+		}
+	}
+	if len(again) == 0 {
+		return nil
+	}
+	results, err := diagramTask.Run(ctx, r, "Rips diagrams of many loops", again)
+	for at, result := range results {
+		if d.all[members[at]] = result; result.GetOutgrown() {
+			return fmt.Errorf("%s: its loops need more memory than the budget (--memory) of %s", again[at].Name, humanize.IBytes(uint64(again[at].Memory)))
+		}
+	}
+	return err
 }
 
 // Notes returns what was noticed in reading member i.
@@ -53,8 +81,15 @@ func (d Diagrams) Subset(items []int) Diagrams {
 	return subset
 }
 
-// Memory estimates the bytes that the diagram of a valid graph takes to compute.
-func Memory(g *pb.Graph) int64 { return graphs.Memory(g) + rips.Memory(int(g.GetNodes())) }
+// estimate returns the bytes that a valid task is likely to need.
+func estimate(spec *pb.DiagramTask) int64 {
+	n := spec.GetGraph().GetNodes()
+	bytes := loadMemory(spec.GetGraph()) + rips.Memory(int(n))
+	if spec.GetMetric() == pb.RipsMetric_RIPS_METRIC_SHORTEST_PATH {
+		bytes += min(n*n*n/64, 1<<30) // for the runtime experiment's random graphs, whose times a second start would inflate
+	}
+	return bytes
+}
 
 func validateGraph(spec *pb.DiagramTask) error {
 	g := spec.GetGraph()
@@ -86,8 +121,11 @@ var diagramTask = job.DefineTask(1, func(ctx context.Context, blobs store.Store,
 	if err != nil {
 		return nil, err
 	}
-	h0, h1, err := rips.Persistence(ctx, distances, int(spec.GetGraph().GetNodes()))
-	if err != nil {
+	memory := cmp.Or(spec.GetMemory(), estimate(spec)) - loadMemory(spec.GetGraph())
+	h0, h1, err := rips.Persistence(ctx, distances, int(spec.GetGraph().GetNodes()), memory)
+	if errors.Is(err, rips.ErrOutgrown) {
+		return &pb.Diagram{Outgrown: true}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	result := &pb.Diagram{Notes: notes}

@@ -20,6 +20,14 @@ func validateMetric(metric pb.RipsMetric) error {
 	return nil
 }
 
+// loadMemory returns the bytes of a graph's weights, and of their float64 copy if they need one.
+func loadMemory(g *pb.Graph) int64 {
+	if graphs.IsFloat32(g) {
+		return graphs.Memory(g) + 8*graphs.Pairs(g.GetNodes())
+	}
+	return graphs.Memory(g)
+}
+
 // loadDistances returns the distances above the diagonal, row by row.
 func loadDistances(ctx context.Context, blobs store.Reader, g *pb.Graph, metric pb.RipsMetric) ([]float64, *pb.GraphNotes, error) {
 	if metric == pb.RipsMetric_RIPS_METRIC_DISTANCE {

@@ -197,10 +197,12 @@ func (x *RipsJob) GetMetric() RipsMetric {
 // Diagram is Vietoris-Rips persistence over Z/2. Each array is float64 rows of (birth, death), in ascending order,
 // without the bars of no length.
 type Diagram struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	H0            *Array                 `protobuf:"bytes,1,opt,name=h0,proto3" json:"h0,omitempty"`
-	H1            *Array                 `protobuf:"bytes,2,opt,name=h1,proto3" json:"h1,omitempty"`
-	Notes         *GraphNotes            `protobuf:"bytes,3,opt,name=notes,proto3" json:"notes,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	H0    *Array                 `protobuf:"bytes,1,opt,name=h0,proto3" json:"h0,omitempty"`
+	H1    *Array                 `protobuf:"bytes,2,opt,name=h1,proto3" json:"h1,omitempty"`
+	Notes *GraphNotes            `protobuf:"bytes,3,opt,name=notes,proto3" json:"notes,omitempty"`
+	// Only from a task: its memory was too little for the graph's loops, and there are no bars.
+	Outgrown      bool `protobuf:"varint,4,opt,name=outgrown,proto3" json:"outgrown,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -256,11 +258,20 @@ func (x *Diagram) GetNotes() *GraphNotes {
 	return nil
 }
 
+func (x *Diagram) GetOutgrown() bool {
+	if x != nil {
+		return x.Outgrown
+	}
+	return false
+}
+
 // DiagramTask returns a Diagram.
 type DiagramTask struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Graph         *Graph                 `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
-	Metric        RipsMetric             `protobuf:"varint,2,opt,name=metric,proto3,enum=connectome.v1.RipsMetric" json:"metric,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Graph  *Graph                 `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
+	Metric RipsMetric             `protobuf:"varint,2,opt,name=metric,proto3,enum=connectome.v1.RipsMetric" json:"metric,omitempty"`
+	// The bytes that the task may hold. 0 means the estimate for a graph of its size.
+	Memory        int64 `protobuf:"varint,3,opt,name=memory,proto3" json:"memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -307,6 +318,13 @@ func (x *DiagramTask) GetMetric() RipsMetric {
 		return x.Metric
 	}
 	return RipsMetric_RIPS_METRIC_UNSPECIFIED
+}
+
+func (x *DiagramTask) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
+	}
+	return 0
 }
 
 // DiagramPairsTask compares each of the rows with each of the columns, and returns a float64 Array, row by row.
@@ -400,14 +418,16 @@ const file_connectome_v1_rips_proto_rawDesc = "" +
 	"groundNorm\"k\n" +
 	"\aRipsJob\x12-\n" +
 	"\x06member\x18\x01 \x01(\v2\x15.connectome.v1.MemberR\x06member\x121\n" +
-	"\x06metric\x18\x02 \x01(\x0e2\x19.connectome.v1.RipsMetricR\x06metric\"\x86\x01\n" +
+	"\x06metric\x18\x02 \x01(\x0e2\x19.connectome.v1.RipsMetricR\x06metric\"\xa2\x01\n" +
 	"\aDiagram\x12$\n" +
 	"\x02h0\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\x02h0\x12$\n" +
 	"\x02h1\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\x02h1\x12/\n" +
-	"\x05notes\x18\x03 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\"l\n" +
+	"\x05notes\x18\x03 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\x12\x1a\n" +
+	"\boutgrown\x18\x04 \x01(\bR\boutgrown\"\x84\x01\n" +
 	"\vDiagramTask\x12*\n" +
 	"\x05graph\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\x05graph\x121\n" +
-	"\x06metric\x18\x02 \x01(\x0e2\x19.connectome.v1.RipsMetricR\x06metric\"\xd2\x01\n" +
+	"\x06metric\x18\x02 \x01(\x0e2\x19.connectome.v1.RipsMetricR\x06metric\x12\x16\n" +
+	"\x06memory\x18\x03 \x01(\x03R\x06memory\"\xd2\x01\n" +
 	"\x10DiagramPairsTask\x12(\n" +
 	"\x04rows\x18\x01 \x03(\v2\x14.connectome.v1.ArrayR\x04rows\x12.\n" +
 	"\acolumns\x18\x02 \x03(\v2\x14.connectome.v1.ArrayR\acolumns\x12-\n" +
