@@ -1,0 +1,145 @@
+package surrogates
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/connectome/connectome/internal/job"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
+)
+
+// Fit is one family's surrogate of one circuit. The caller sets the first three fields, and [FitAll] the rest.
+type Fit struct {
+	Circuit string
+	Family  Family
+	Data    Splits
+
+	// Search has a trial for each network of the grid, unless there is only one.
+	Search []Trial
+	// Trained is the pick, after the final fit.
+	Trained *pb.Surrogate
+	Score   Score
+	// TrainingErrors and ValidationErrors have one value for each epoch of the final fit.
+	TrainingErrors, ValidationErrors []float64
+}
+
+// Name tells the fit from the others.
+func (f *Fit) Name() string { return f.Circuit + " " + f.Family.Name() }
+
+// Subject starts each row of results.json.
+type Subject struct {
+	Circuit string `json:"circuit"`
+	Family  string `json:"family"`
+}
+
+// Subject returns what f's results are about.
+func (f *Fit) Subject() Subject { return Subject{f.Circuit, f.Family.Name()} }
+
+// Trial is a network's validation error over the search's repeats.
+type Trial struct {
+	Subject
+	Width int64   `json:"width"`
+	Depth int64   `json:"depth"`
+	Mean  float64 `json:"validation_mse"`
+	Std   float64 `json:"std"`
+}
+
+// Score is the test error after the final fit. The baseline predicts the mean of the training targets.
+type Score struct {
+	Subject
+	Width       int64   `json:"width"`
+	Depth       int64   `json:"depth"`
+	TestMSE     float64 `json:"test_mse"`
+	BaselineMSE float64 `json:"baseline_mse"`
+}
+
+// MeanStd returns the mean and the n-1 deviation of repeats. That of a single one is 0.
+func MeanStd(values []float64) (mean, std float64) {
+	if len(values) == 1 {
+		return values[0], 0
+	}
+	return stat.MeanStdDev(values, nil)
+}
+
+// FitAll picks each fit's width and depth by validation error, trains that network on all the training pairs, and tests it.
+func FitAll(ctx context.Context, r job.Runner, fits []*Fit, search *pb.SurrogateSearch, seed uint64) error {
+	if err := searchAll(ctx, r, fits, search, seed); err != nil {
+		return err
+	}
+	var tasks []job.Task[*pb.FitTask]
+	for _, f := range fits {
+		f.Trained = Untrained(f.pick(), seed, "fit", f.Family.Name())
+		tasks = append(tasks, FitTask(f.Name(), &pb.FitTask{
+			Surrogate: f.Trained, Schedule: f.Family.Schedule(f.Family.GetEpochs()),
+			Training: f.Data.Training, Watched: f.Data.Validation, Scored: f.Data.Test, KeepWeights: true,
+		}))
+	}
+	results, err := Fitting.Run(ctx, r, "fitting", tasks)
+	if err != nil {
+		return err
+	}
+	for i, f := range fits {
+		curves, err := Rows(ctx, r, results[i].GetCurves())
+		if err != nil {
+			return err
+		}
+		f.TrainingErrors, f.ValidationErrors, f.Trained.Weights = curves[0], curves[1], results[i].GetWeights()
+		f.Score = Score{f.Subject(), f.Trained.GetWidth(), f.Trained.GetDepth(), results[i].GetMse(), results[i].GetBaselineMse()}
+	}
+	return nil
+}
+
+// searched returns the networks that the search tries: none, if there is no choice.
+func (f Family) searched() []*pb.Surrogate {
+	if grid := f.grid(); len(grid) > 1 {
+		return grid
+	}
+	return nil
+}
+
+func searchAll(ctx context.Context, r job.Runner, fits []*Fit, search *pb.SurrogateSearch, seed uint64) error {
+	var tasks []job.Task[*pb.FitTask]
+	for _, f := range fits {
+		training, schedule := First(f.Data.Training, search.GetExamples()), f.Family.Schedule(search.GetEpochs())
+		for _, network := range f.Family.searched() {
+			for repeat := range search.GetRepeats() {
+				name := fmt.Sprintf("%s of width %d and depth %d, repeat %d", f.Name(), network.GetWidth(), network.GetDepth(), repeat+1)
+				tasks = append(tasks, FitTask(name, &pb.FitTask{
+					Surrogate: Untrained(network, seed, "search", repeat), Schedule: schedule, Training: training, Scored: f.Data.Validation,
+				}))
+			}
+		}
+	}
+	results, err := Fitting.Run(ctx, r, "searching", tasks)
+	if err != nil {
+		return err
+	}
+	errors := make([]float64, search.GetRepeats())
+	for _, f := range fits {
+		for _, network := range f.Family.searched() {
+			for repeat := range errors {
+				errors[repeat], results = results[0].GetMse(), results[1:]
+			}
+			mean, std := MeanStd(errors)
+			f.Search = append(f.Search, Trial{f.Subject(), network.GetWidth(), network.GetDepth(), mean, std})
+		}
+	}
+	return nil
+}
+
+func (f *Fit) searchErrors() (errors []float64) {
+	for _, t := range f.Search {
+		errors = append(errors, t.Mean)
+	}
+	return errors
+}
+
+func (f *Fit) pick() *pb.Surrogate {
+	if f.Search == nil {
+		return f.Family.Largest()
+	}
+	return f.Family.grid()[floats.MinIdx(f.searchErrors())]
+}
