@@ -17,9 +17,10 @@ var planKinds = kinds[*Planner]{}
 type Planner struct {
 	// Runner holds the experiments' inputs.
 	Runner
-	plan    pb.Plan
-	timing  bool
-	counted map[string]bool
+	plan     pb.Plan
+	timing   bool
+	counted  map[string]bool
+	measured map[string]float64
 }
 
 // DefinePlan makes plan the dry run of experiments of its type. It must refuse whatever the job would.
@@ -33,7 +34,7 @@ var _ = DefineJob(func(ctx context.Context, r Runner, spec *pb.PlanJob) (*pb.Pla
 	if err != nil {
 		return nil, err
 	}
-	p := &Planner{Runner: r, timing: true, counted: map[string]bool{}}
+	p := &Planner{Runner: r, timing: true, counted: map[string]bool{}, measured: map[string]float64{}}
 	p.plan.Slots = int64(r.Capacity().Slots)
 	return &p.plan, p.Include(ctx, experiment)
 })
@@ -61,6 +62,16 @@ func (p *Planner) Time(trial func() error) (float64, error) {
 	start := time.Now()
 	err := trial()
 	return time.Since(start).Seconds(), err
+}
+
+// Measure returns what measure does, and calls it once for each key. When only validating, it returns 0.
+func (p *Planner) Measure(key string, measure func() (float64, error)) (value float64, err error) {
+	value, known := p.measured[key]
+	if p.timing && !known {
+		value, err = measure()
+		p.measured[key] = value
+	}
+	return value, err
 }
 
 // First reports whether the work that key names is new. A sweep does shared work once, and so should count it once.

@@ -661,7 +661,7 @@ type ClassifierTask struct {
 	Decay      float64                `protobuf:"fixed64,8,opt,name=decay,proto3" json:"decay,omitempty"`
 	// Ascending. Each gives a checkpoint.
 	Epochs []int32 `protobuf:"varint,9,rep,packed,name=epochs,proto3" json:"epochs,omitempty"`
-	// Only the accuracies are wanted.
+	// The test samples are other rows of the training ones' arrays, and only the accuracies are wanted.
 	Search        bool `protobuf:"varint,10,opt,name=search,proto3" json:"search,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -813,12 +813,14 @@ func (x *ClassifierCheckpoints) GetCheckpoints() []*ClassifierCheckpoint {
 
 type ClassifierCheckpoint struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// On the test samples. In a search, a run that has diverged scores 0.
+	// On the test samples.
 	Accuracy float64 `protobuf:"fixed64,1,opt,name=accuracy,proto3" json:"accuracy,omitempty"`
 	// One int32 for each test sample.
 	Predictions *Array `protobuf:"bytes,2,opt,name=predictions,proto3" json:"predictions,omitempty"`
 	// The network's state, as float32.
-	State         *Array `protobuf:"bytes,3,opt,name=state,proto3" json:"state,omitempty"`
+	State *Array `protobuf:"bytes,3,opt,name=state,proto3" json:"state,omitempty"`
+	// Only in a search. Elsewhere it is an error.
+	Diverged      bool `protobuf:"varint,4,opt,name=diverged,proto3" json:"diverged,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -872,6 +874,13 @@ func (x *ClassifierCheckpoint) GetState() *Array {
 		return x.State
 	}
 	return nil
+}
+
+func (x *ClassifierCheckpoint) GetDiverged() bool {
+	if x != nil {
+		return x.Diverged
+	}
+	return false
 }
 
 // ConnectomesTask shows samples to a network, and returns Connectomes.
@@ -996,6 +1005,67 @@ func (x *Connectomes) GetGraphs() []*Graph {
 	return nil
 }
 
+// ExportTask returns the Blob of a file: a connectome as npy, or else a network as safetensors.
+type ExportTask struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Connectome    *Graph                 `protobuf:"bytes,1,opt,name=connectome,proto3" json:"connectome,omitempty"`
+	Classifier    *Classifier            `protobuf:"bytes,2,opt,name=classifier,proto3" json:"classifier,omitempty"`
+	State         *Array                 `protobuf:"bytes,3,opt,name=state,proto3" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportTask) Reset() {
+	*x = ExportTask{}
+	mi := &file_connectome_v1_connectomes_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportTask) ProtoMessage() {}
+
+func (x *ExportTask) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_connectomes_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportTask.ProtoReflect.Descriptor instead.
+func (*ExportTask) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_connectomes_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ExportTask) GetConnectome() *Graph {
+	if x != nil {
+		return x.Connectome
+	}
+	return nil
+}
+
+func (x *ExportTask) GetClassifier() *Classifier {
+	if x != nil {
+		return x.Classifier
+	}
+	return nil
+}
+
+func (x *ExportTask) GetState() *Array {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
 var File_connectome_v1_connectomes_proto protoreflect.FileDescriptor
 
 const file_connectome_v1_connectomes_proto_rawDesc = "" +
@@ -1074,11 +1144,12 @@ const file_connectome_v1_connectomes_proto_rawDesc = "" +
 	"\x06search\x18\n" +
 	" \x01(\bR\x06search\"^\n" +
 	"\x15ClassifierCheckpoints\x12E\n" +
-	"\vcheckpoints\x18\x01 \x03(\v2#.connectome.v1.ClassifierCheckpointR\vcheckpoints\"\x96\x01\n" +
+	"\vcheckpoints\x18\x01 \x03(\v2#.connectome.v1.ClassifierCheckpointR\vcheckpoints\"\xb2\x01\n" +
 	"\x14ClassifierCheckpoint\x12\x1a\n" +
 	"\baccuracy\x18\x01 \x01(\x01R\baccuracy\x126\n" +
 	"\vpredictions\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\vpredictions\x12*\n" +
-	"\x05state\x18\x03 \x01(\v2\x14.connectome.v1.ArrayR\x05state\"\x82\x02\n" +
+	"\x05state\x18\x03 \x01(\v2\x14.connectome.v1.ArrayR\x05state\x12\x1a\n" +
+	"\bdiverged\x18\x04 \x01(\bR\bdiverged\"\x82\x02\n" +
 	"\x0fConnectomesTask\x129\n" +
 	"\n" +
 	"classifier\x18\x01 \x01(\v2\x19.connectome.v1.ClassifierR\n" +
@@ -1090,7 +1161,16 @@ const file_connectome_v1_connectomes_proto_rawDesc = "" +
 	"\aclasses\x18\x04 \x03(\x05R\aclasses\x12.\n" +
 	"\x13channels_as_neurons\x18\x05 \x01(\bR\x11channelsAsNeurons\";\n" +
 	"\vConnectomes\x12,\n" +
-	"\x06graphs\x18\x01 \x03(\v2\x14.connectome.v1.GraphR\x06graphs*G\n" +
+	"\x06graphs\x18\x01 \x03(\v2\x14.connectome.v1.GraphR\x06graphs\"\xa9\x01\n" +
+	"\n" +
+	"ExportTask\x124\n" +
+	"\n" +
+	"connectome\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\n" +
+	"connectome\x129\n" +
+	"\n" +
+	"classifier\x18\x02 \x01(\v2\x19.connectome.v1.ClassifierR\n" +
+	"classifier\x12*\n" +
+	"\x05state\x18\x03 \x01(\v2\x14.connectome.v1.ArrayR\x05state*G\n" +
 	"\x05Study\x12\x15\n" +
 	"\x11STUDY_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10STUDY_STRATEGIES\x10\x01\x12\x11\n" +
@@ -1113,7 +1193,7 @@ func file_connectome_v1_connectomes_proto_rawDescGZIP() []byte {
 }
 
 var file_connectome_v1_connectomes_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_connectome_v1_connectomes_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_connectome_v1_connectomes_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_connectome_v1_connectomes_proto_goTypes = []any{
 	(Study)(0),                    // 0: connectome.v1.Study
 	(Export)(0),                   // 1: connectome.v1.Export
@@ -1128,39 +1208,43 @@ var file_connectome_v1_connectomes_proto_goTypes = []any{
 	(*ClassifierCheckpoint)(nil),  // 10: connectome.v1.ClassifierCheckpoint
 	(*ConnectomesTask)(nil),       // 11: connectome.v1.ConnectomesTask
 	(*Connectomes)(nil),           // 12: connectome.v1.Connectomes
-	nil,                           // 13: connectome.v1.ConnectomesExperiment.StrategiesEntry
-	(*Dataset)(nil),               // 14: connectome.v1.Dataset
-	(Method)(0),                   // 15: connectome.v1.Method
-	(*Array)(nil),                 // 16: connectome.v1.Array
-	(*Graph)(nil),                 // 17: connectome.v1.Graph
+	(*ExportTask)(nil),            // 13: connectome.v1.ExportTask
+	nil,                           // 14: connectome.v1.ConnectomesExperiment.StrategiesEntry
+	(*Dataset)(nil),               // 15: connectome.v1.Dataset
+	(Method)(0),                   // 16: connectome.v1.Method
+	(*Array)(nil),                 // 17: connectome.v1.Array
+	(*Graph)(nil),                 // 18: connectome.v1.Graph
 }
 var file_connectome_v1_connectomes_proto_depIdxs = []int32{
-	14, // 0: connectome.v1.ConnectomesExperiment.dataset:type_name -> connectome.v1.Dataset
+	15, // 0: connectome.v1.ConnectomesExperiment.dataset:type_name -> connectome.v1.Dataset
 	3,  // 1: connectome.v1.ConnectomesExperiment.network:type_name -> connectome.v1.ClassifierSettings
 	4,  // 2: connectome.v1.ConnectomesExperiment.training:type_name -> connectome.v1.ClassifierTraining
-	13, // 3: connectome.v1.ConnectomesExperiment.strategies:type_name -> connectome.v1.ConnectomesExperiment.StrategiesEntry
+	14, // 3: connectome.v1.ConnectomesExperiment.strategies:type_name -> connectome.v1.ConnectomesExperiment.StrategiesEntry
 	0,  // 4: connectome.v1.ConnectomesExperiment.studies:type_name -> connectome.v1.Study
-	15, // 5: connectome.v1.ConnectomesExperiment.methods:type_name -> connectome.v1.Method
+	16, // 5: connectome.v1.ConnectomesExperiment.methods:type_name -> connectome.v1.Method
 	1,  // 6: connectome.v1.ConnectomesExperiment.export:type_name -> connectome.v1.Export
-	16, // 7: connectome.v1.LabelledSamples.inputs:type_name -> connectome.v1.Array
-	16, // 8: connectome.v1.LabelledSamples.labels:type_name -> connectome.v1.Array
-	16, // 9: connectome.v1.LabelledSamples.rows:type_name -> connectome.v1.Array
+	17, // 7: connectome.v1.LabelledSamples.inputs:type_name -> connectome.v1.Array
+	17, // 8: connectome.v1.LabelledSamples.labels:type_name -> connectome.v1.Array
+	17, // 9: connectome.v1.LabelledSamples.rows:type_name -> connectome.v1.Array
 	6,  // 10: connectome.v1.ClassifierTask.classifier:type_name -> connectome.v1.Classifier
 	7,  // 11: connectome.v1.ClassifierTask.train:type_name -> connectome.v1.LabelledSamples
 	7,  // 12: connectome.v1.ClassifierTask.test:type_name -> connectome.v1.LabelledSamples
 	10, // 13: connectome.v1.ClassifierCheckpoints.checkpoints:type_name -> connectome.v1.ClassifierCheckpoint
-	16, // 14: connectome.v1.ClassifierCheckpoint.predictions:type_name -> connectome.v1.Array
-	16, // 15: connectome.v1.ClassifierCheckpoint.state:type_name -> connectome.v1.Array
+	17, // 14: connectome.v1.ClassifierCheckpoint.predictions:type_name -> connectome.v1.Array
+	17, // 15: connectome.v1.ClassifierCheckpoint.state:type_name -> connectome.v1.Array
 	6,  // 16: connectome.v1.ConnectomesTask.classifier:type_name -> connectome.v1.Classifier
-	16, // 17: connectome.v1.ConnectomesTask.state:type_name -> connectome.v1.Array
+	17, // 17: connectome.v1.ConnectomesTask.state:type_name -> connectome.v1.Array
 	7,  // 18: connectome.v1.ConnectomesTask.functional:type_name -> connectome.v1.LabelledSamples
-	17, // 19: connectome.v1.Connectomes.graphs:type_name -> connectome.v1.Graph
-	5,  // 20: connectome.v1.ConnectomesExperiment.StrategiesEntry.value:type_name -> connectome.v1.Strategy
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	18, // 19: connectome.v1.Connectomes.graphs:type_name -> connectome.v1.Graph
+	18, // 20: connectome.v1.ExportTask.connectome:type_name -> connectome.v1.Graph
+	6,  // 21: connectome.v1.ExportTask.classifier:type_name -> connectome.v1.Classifier
+	17, // 22: connectome.v1.ExportTask.state:type_name -> connectome.v1.Array
+	5,  // 23: connectome.v1.ConnectomesExperiment.StrategiesEntry.value:type_name -> connectome.v1.Strategy
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_connectome_v1_connectomes_proto_init() }
@@ -1181,7 +1265,7 @@ func file_connectome_v1_connectomes_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connectome_v1_connectomes_proto_rawDesc), len(file_connectome_v1_connectomes_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,54 @@
+package connectomes
+
+import (
+	"context"
+
+	"github.com/connectome/connectome/internal/job"
+	"github.com/connectome/connectome/internal/job/analysis"
+	"github.com/connectome/connectome/internal/job/topology"
+	"github.com/connectome/connectome/internal/report"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
+)
+
+// A band is a barycenter's births and deaths, ready to draw.
+type band [2]report.Series
+
+// barycenters returns the band of each of a study's labels.
+func barycenters(ctx context.Context, r job.Runner, s *study) ([]band, error) {
+	r = job.Within(r, s.String())
+	set, err := topology.Prepare(ctx, r, s.members, pb.Method_METHOD_TOP)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Release()
+	bands := make([]band, min(len(s.names), mostLabelsDrawn))
+	for label := range bands {
+		parts, err := set.Barycenter(ctx, s.items(label))
+		if err != nil {
+			return nil, err
+		}
+		for i, whole := range parts {
+			part, err := analysis.DescribeBand(ctx, r, whole)
+			if err != nil {
+				return nil, err
+			}
+			bands[label][i] = report.Series{X: part.GetQuantiles(), Y: part.GetMean().GetValues(), Spread: part.GetStd().GetValues()}
+		}
+	}
+	return bands, nil
+}
+
+func bandFigure(caption string, names []string, bands []band) report.Figure {
+	figure := report.Figure{Caption: caption}
+	for part, title := range []string{"births", "deaths"} {
+		chart := report.Chart{Title: title, X: report.Axis{Label: "quantile"}, Y: report.Axis{Label: "|correlation|"}, LegendLeft: title == "deaths", LegendBottom: title == "births"}
+		for i, b := range bands {
+			if len(bands) <= mostLabelsNamed {
+				b[part].Name = names[i]
+			}
+			chart.Series = append(chart.Series, b[part])
+		}
+		figure.Charts = append(figure.Charts, chart)
+	}
+	return figure
+}
