@@ -31,8 +31,9 @@ type slot struct {
 	class int32
 }
 
-// forgetAt is the size at which the table starts afresh rather than grow, if the classes leave it room.
-const forgetAt = 1 << 22
+// forgetAt is the size at which the table starts afresh, if the classes leave it room. In a larger one, a look-up that
+// misses the caches costs as much as a canonical form.
+func (t *tally) forgetAt() int { return max(1<<17, 4<<(3*t.size)) }
 
 func newTally(a *alphabet) *tally {
 	t := &tally{alphabet: a, classes: []Code{0}, counts: []uint64{0}}
@@ -95,7 +96,7 @@ func (t *tally) remember(code Code, class int32) {
 func (t *tally) makeRoom() {
 	switch {
 	case 2*t.used < len(t.slots):
-	case len(t.slots) >= max(forgetAt, 4*len(t.classes)):
+	case len(t.slots) >= max(t.forgetAt(), 4*len(t.classes)):
 		t.forget()
 	default:
 		t.resize(2 * len(t.slots))

@@ -11,3 +11,6 @@ import _ "github.com/connectome/connectome/internal/job/baseline" // defines 
 import _ "github.com/connectome/connectome/internal/job/sweep"    // defines its kinds
 
 import _ "github.com/connectome/connectome/internal/job/connectomes" // defines its kinds
+import _ "github.com/connectome/connectome/internal/job/sweep" // defines its kinds
+
+import _ "github.com/connectome/connectome/internal/job/motifs" // defines its kinds

@@ -123,6 +123,6 @@ func (w *work) batch() int32 {
 }
 
 func (w *work) memory(classes int) int64 {
-	table := min(96<<20, 64*w.sample*w.estimate.Subgraphs)
+	table := min(24<<20, 64*w.sample*w.estimate.Subgraphs)
 	return int64(100*w.edges()+table) + 64*w.GetGraph().GetNodes() + 160*int64(classes)
 }
