@@ -104,14 +104,14 @@ func (p Pattern) ID() uint64 {
 	return id
 }
 
-// significance is the level that a class's p must be under to count for its shape.
-const significance = 0.05
+// Significance is the level that a class's p must be under to count for its shape.
+const Significance = 0.05
 
 // ShapeScore sums up the classes of one shape. Without colours there is one, and the score is its Z.
 // With colours it is the paper's score: the largest Z among the significant classes. It is 0 if no Z qualifies.
 func ShapeScore(classes []Score, coloured bool) (score float64) {
 	for _, class := range classes {
-		if !coloured && !math.IsNaN(class.Z) || class.P < significance && class.Z > score {
+		if !coloured && !math.IsNaN(class.Z) || class.P < Significance && class.Z > score {
 			score = class.Z
 		}
 	}

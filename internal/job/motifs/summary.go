@@ -73,6 +73,11 @@ func profile(shapes []*shape, null int, coloured bool) []*pb.MotifProfileScore {
 	var length float64
 	for i, s := range shapes {
 		scores[i] = &pb.MotifProfileScore{Score: motif.ShapeScore(s.scores[null], coloured)}
+		for _, class := range s.scores[null] {
+			if class.P < motif.Significance {
+				scores[i].Significant++
+			}
+		}
 		length += scores[i].GetScore() * scores[i].GetScore()
 	}
 	for _, s := range scores {

@@ -76,14 +76,17 @@ func (w *work) shuffleSteps() float64 {
 	return w.edges() * (stepsPerEdge + stepsPerSwap*float64(w.sweeps))
 }
 
+func (w *work) steps() float64 {
+	return w.censusSteps() + float64(w.nulls)*float64(w.GetRandom())*(w.censusSteps()+w.shuffleSteps())
+}
+
 // checkSize refuses a job that would run for long, and says which sample would not.
 func (w *work) checkSize() error {
 	if w.estimate.Subgraphs > 1<<60 {
 		return fmt.Errorf("there are about %.1g subgraphs of %d nodes, too many to count: choose a smaller size or fewer edges", w.estimate.Subgraphs, w.GetSize())
 	}
 	random := float64(w.nulls) * float64(w.GetRandom())
-	shuffling := random * w.shuffleSteps()
-	steps := (1+random)*w.censusSteps() + shuffling
+	shuffling, steps := random*w.shuffleSteps(), w.steps()
 	if steps <= stepsUnforced || w.GetForce() {
 		return nil
 	}

@@ -21,6 +21,107 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type MotifData int32
+
+const (
+	MotifData_MOTIF_DATA_UNSPECIFIED MotifData = 0
+	MotifData_MOTIF_DATA_TREE        MotifData = 1
+	MotifData_MOTIF_DATA_CLUSTERS    MotifData = 2
+)
+
+// Enum value maps for MotifData.
+var (
+	MotifData_name = map[int32]string{
+		0: "MOTIF_DATA_UNSPECIFIED",
+		1: "MOTIF_DATA_TREE",
+		2: "MOTIF_DATA_CLUSTERS",
+	}
+	MotifData_value = map[string]int32{
+		"MOTIF_DATA_UNSPECIFIED": 0,
+		"MOTIF_DATA_TREE":        1,
+		"MOTIF_DATA_CLUSTERS":    2,
+	}
+)
+
+func (x MotifData) Enum() *MotifData {
+	p := new(MotifData)
+	*p = x
+	return p
+}
+
+func (x MotifData) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MotifData) Descriptor() protoreflect.EnumDescriptor {
+	return file_connectome_v1_motifs_proto_enumTypes[0].Descriptor()
+}
+
+func (MotifData) Type() protoreflect.EnumType {
+	return &file_connectome_v1_motifs_proto_enumTypes[0]
+}
+
+func (x MotifData) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use MotifData.Descriptor instead.
+func (MotifData) EnumDescriptor() ([]byte, []int) {
+	return file_connectome_v1_motifs_proto_rawDescGZIP(), []int{0}
+}
+
+type MotifInit int32
+
+const (
+	MotifInit_MOTIF_INIT_UNSPECIFIED MotifInit = 0
+	MotifInit_MOTIF_INIT_NORMAL      MotifInit = 1
+	MotifInit_MOTIF_INIT_ORTHOGONAL  MotifInit = 2
+	MotifInit_MOTIF_INIT_GLOROT      MotifInit = 3
+)
+
+// Enum value maps for MotifInit.
+var (
+	MotifInit_name = map[int32]string{
+		0: "MOTIF_INIT_UNSPECIFIED",
+		1: "MOTIF_INIT_NORMAL",
+		2: "MOTIF_INIT_ORTHOGONAL",
+		3: "MOTIF_INIT_GLOROT",
+	}
+	MotifInit_value = map[string]int32{
+		"MOTIF_INIT_UNSPECIFIED": 0,
+		"MOTIF_INIT_NORMAL":      1,
+		"MOTIF_INIT_ORTHOGONAL":  2,
+		"MOTIF_INIT_GLOROT":      3,
+	}
+)
+
+func (x MotifInit) Enum() *MotifInit {
+	p := new(MotifInit)
+	*p = x
+	return p
+}
+
+func (x MotifInit) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MotifInit) Descriptor() protoreflect.EnumDescriptor {
+	return file_connectome_v1_motifs_proto_enumTypes[1].Descriptor()
+}
+
+func (MotifInit) Type() protoreflect.EnumType {
+	return &file_connectome_v1_motifs_proto_enumTypes[1]
+}
+
+func (x MotifInit) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use MotifInit.Descriptor instead.
+func (MotifInit) EnumDescriptor() ([]byte, []int) {
+	return file_connectome_v1_motifs_proto_rawDescGZIP(), []int{1}
+}
+
 // MotifGraph is a sparse graph with colours. Loops are ignored, and repeated edges merge.
 type MotifGraph struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -643,7 +744,9 @@ type MotifProfileScore struct {
 	// Without colours, the shape's Z. With them, the largest Z among its classes with p < 0.05. 0 if there is none.
 	Score float64 `protobuf:"fixed64,1,opt,name=score,proto3" json:"score,omitempty"`
 	// The score over the Euclidean length of the profile.
-	Normalised    float64 `protobuf:"fixed64,2,opt,name=normalised,proto3" json:"normalised,omitempty"`
+	Normalised float64 `protobuf:"fixed64,2,opt,name=normalised,proto3" json:"normalised,omitempty"`
+	// How many of the shape's classes have p < 0.05.
+	Significant   int64 `protobuf:"varint,3,opt,name=significant,proto3" json:"significant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -688,6 +791,13 @@ func (x *MotifProfileScore) GetScore() float64 {
 func (x *MotifProfileScore) GetNormalised() float64 {
 	if x != nil {
 		return x.Normalised
+	}
+	return 0
+}
+
+func (x *MotifProfileScore) GetSignificant() int64 {
+	if x != nil {
+		return x.Significant
 	}
 	return 0
 }
@@ -1176,6 +1286,552 @@ func (x *MotifMoments) GetMoments() *Array {
 	return nil
 }
 
+// MotifsExperiment trains small perceptrons, and takes their censuses before and after. It returns an ExperimentResult.
+// Omitted fields take the paper's values: see docs/motifs.md.
+type MotifsExperiment struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Seed  *uint64                `protobuf:"varint,1,opt,name=seed,proto3,oneof" json:"seed,omitempty"`
+	// How often everything is repeated, with new data and new networks.
+	Seeds *int32      `protobuf:"varint,2,opt,name=seeds,proto3,oneof" json:"seeds,omitempty"`
+	Data  []MotifData `protobuf:"varint,3,rep,packed,name=data,proto3,enum=connectome.v1.MotifData" json:"data,omitempty"`
+	// The rows of each data set.
+	Samples  *int32         `protobuf:"varint,4,opt,name=samples,proto3,oneof" json:"samples,omitempty"`
+	Inits    []MotifInit    `protobuf:"varint,5,rep,packed,name=inits,proto3,enum=connectome.v1.MotifInit" json:"inits,omitempty"`
+	Network  *MotifNetwork  `protobuf:"bytes,6,opt,name=network,proto3" json:"network,omitempty"`
+	Training *MotifTraining `protobuf:"bytes,7,opt,name=training,proto3" json:"training,omitempty"`
+	// The nodes of a subgraph.
+	Sizes         []int32              `protobuf:"varint,8,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
+	Census        *MotifCensusSettings `protobuf:"bytes,9,opt,name=census,proto3" json:"census,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MotifsExperiment) Reset() {
+	*x = MotifsExperiment{}
+	mi := &file_connectome_v1_motifs_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MotifsExperiment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MotifsExperiment) ProtoMessage() {}
+
+func (x *MotifsExperiment) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_motifs_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MotifsExperiment.ProtoReflect.Descriptor instead.
+func (*MotifsExperiment) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_motifs_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *MotifsExperiment) GetSeed() uint64 {
+	if x != nil && x.Seed != nil {
+		return *x.Seed
+	}
+	return 0
+}
+
+func (x *MotifsExperiment) GetSeeds() int32 {
+	if x != nil && x.Seeds != nil {
+		return *x.Seeds
+	}
+	return 0
+}
+
+func (x *MotifsExperiment) GetData() []MotifData {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *MotifsExperiment) GetSamples() int32 {
+	if x != nil && x.Samples != nil {
+		return *x.Samples
+	}
+	return 0
+}
+
+func (x *MotifsExperiment) GetInits() []MotifInit {
+	if x != nil {
+		return x.Inits
+	}
+	return nil
+}
+
+func (x *MotifsExperiment) GetNetwork() *MotifNetwork {
+	if x != nil {
+		return x.Network
+	}
+	return nil
+}
+
+func (x *MotifsExperiment) GetTraining() *MotifTraining {
+	if x != nil {
+		return x.Training
+	}
+	return nil
+}
+
+func (x *MotifsExperiment) GetSizes() []int32 {
+	if x != nil {
+		return x.Sizes
+	}
+	return nil
+}
+
+func (x *MotifsExperiment) GetCensus() *MotifCensusSettings {
+	if x != nil {
+		return x.Census
+	}
+	return nil
+}
+
+type MotifNetwork struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hidden        []int32                `protobuf:"varint,1,rep,packed,name=hidden,proto3" json:"hidden,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MotifNetwork) Reset() {
+	*x = MotifNetwork{}
+	mi := &file_connectome_v1_motifs_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MotifNetwork) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MotifNetwork) ProtoMessage() {}
+
+func (x *MotifNetwork) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_motifs_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MotifNetwork.ProtoReflect.Descriptor instead.
+func (*MotifNetwork) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_motifs_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *MotifNetwork) GetHidden() []int32 {
+	if x != nil {
+		return x.Hidden
+	}
+	return nil
+}
+
+// MotifTraining is Nesterov's SGD, whose rate after t steps is rate / (1 + decay t).
+type MotifTraining struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Epochs        *int32                 `protobuf:"varint,1,opt,name=epochs,proto3,oneof" json:"epochs,omitempty"`
+	Batch         *int32                 `protobuf:"varint,2,opt,name=batch,proto3,oneof" json:"batch,omitempty"`
+	Rate          *float64               `protobuf:"fixed64,3,opt,name=rate,proto3,oneof" json:"rate,omitempty"`
+	Momentum      *float64               `protobuf:"fixed64,4,opt,name=momentum,proto3,oneof" json:"momentum,omitempty"`
+	Decay         *float64               `protobuf:"fixed64,5,opt,name=decay,proto3,oneof" json:"decay,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MotifTraining) Reset() {
+	*x = MotifTraining{}
+	mi := &file_connectome_v1_motifs_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MotifTraining) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MotifTraining) ProtoMessage() {}
+
+func (x *MotifTraining) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_motifs_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MotifTraining.ProtoReflect.Descriptor instead.
+func (*MotifTraining) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_motifs_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *MotifTraining) GetEpochs() int32 {
+	if x != nil && x.Epochs != nil {
+		return *x.Epochs
+	}
+	return 0
+}
+
+func (x *MotifTraining) GetBatch() int32 {
+	if x != nil && x.Batch != nil {
+		return *x.Batch
+	}
+	return 0
+}
+
+func (x *MotifTraining) GetRate() float64 {
+	if x != nil && x.Rate != nil {
+		return *x.Rate
+	}
+	return 0
+}
+
+func (x *MotifTraining) GetMomentum() float64 {
+	if x != nil && x.Momentum != nil {
+		return *x.Momentum
+	}
+	return 0
+}
+
+func (x *MotifTraining) GetDecay() float64 {
+	if x != nil && x.Decay != nil {
+		return *x.Decay
+	}
+	return 0
+}
+
+// MotifCensusSettings has the fields of a MotifsJob, and says how weights become a graph.
+type MotifCensusSettings struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Random *int32                 `protobuf:"varint,1,opt,name=random,proto3,oneof" json:"random,omitempty"`
+	Sweeps *int32                 `protobuf:"varint,2,opt,name=sweeps,proto3,oneof" json:"sweeps,omitempty"`
+	Sample *float64               `protobuf:"fixed64,3,opt,name=sample,proto3,oneof" json:"sample,omitempty"`
+	Force  *bool                  `protobuf:"varint,4,opt,name=force,proto3,oneof" json:"force,omitempty"`
+	// The share of each snapshot's weights to keep. Unset means the paper's rule, with cuts that a network's snapshots share.
+	Density       *float64 `protobuf:"fixed64,5,opt,name=density,proto3,oneof" json:"density,omitempty"`
+	Uncoloured    *bool    `protobuf:"varint,6,opt,name=uncoloured,proto3,oneof" json:"uncoloured,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MotifCensusSettings) Reset() {
+	*x = MotifCensusSettings{}
+	mi := &file_connectome_v1_motifs_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MotifCensusSettings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MotifCensusSettings) ProtoMessage() {}
+
+func (x *MotifCensusSettings) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_motifs_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MotifCensusSettings.ProtoReflect.Descriptor instead.
+func (*MotifCensusSettings) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_motifs_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *MotifCensusSettings) GetRandom() int32 {
+	if x != nil && x.Random != nil {
+		return *x.Random
+	}
+	return 0
+}
+
+func (x *MotifCensusSettings) GetSweeps() int32 {
+	if x != nil && x.Sweeps != nil {
+		return *x.Sweeps
+	}
+	return 0
+}
+
+func (x *MotifCensusSettings) GetSample() float64 {
+	if x != nil && x.Sample != nil {
+		return *x.Sample
+	}
+	return 0
+}
+
+func (x *MotifCensusSettings) GetForce() bool {
+	if x != nil && x.Force != nil {
+		return *x.Force
+	}
+	return false
+}
+
+func (x *MotifCensusSettings) GetDensity() float64 {
+	if x != nil && x.Density != nil {
+		return *x.Density
+	}
+	return 0
+}
+
+func (x *MotifCensusSettings) GetUncoloured() bool {
+	if x != nil && x.Uncoloured != nil {
+		return *x.Uncoloured
+	}
+	return false
+}
+
+// MotifTrainTask draws one network, and trains a copy on each data set. It returns MotifSnapshots.
+type MotifTrainTask struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The repeat's seed, which alone decides the data.
+	Seed          uint64         `protobuf:"varint,1,opt,name=seed,proto3" json:"seed,omitempty"`
+	Data          []MotifData    `protobuf:"varint,2,rep,packed,name=data,proto3,enum=connectome.v1.MotifData" json:"data,omitempty"`
+	Samples       int32          `protobuf:"varint,3,opt,name=samples,proto3" json:"samples,omitempty"`
+	Init          MotifInit      `protobuf:"varint,4,opt,name=init,proto3,enum=connectome.v1.MotifInit" json:"init,omitempty"`
+	Network       *MotifNetwork  `protobuf:"bytes,5,opt,name=network,proto3" json:"network,omitempty"`
+	Training      *MotifTraining `protobuf:"bytes,6,opt,name=training,proto3" json:"training,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MotifTrainTask) Reset() {
+	*x = MotifTrainTask{}
+	mi := &file_connectome_v1_motifs_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MotifTrainTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MotifTrainTask) ProtoMessage() {}
+
+func (x *MotifTrainTask) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_motifs_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MotifTrainTask.ProtoReflect.Descriptor instead.
+func (*MotifTrainTask) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_motifs_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *MotifTrainTask) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+func (x *MotifTrainTask) GetData() []MotifData {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *MotifTrainTask) GetSamples() int32 {
+	if x != nil {
+		return x.Samples
+	}
+	return 0
+}
+
+func (x *MotifTrainTask) GetInit() MotifInit {
+	if x != nil {
+		return x.Init
+	}
+	return MotifInit_MOTIF_INIT_UNSPECIFIED
+}
+
+func (x *MotifTrainTask) GetNetwork() *MotifNetwork {
+	if x != nil {
+		return x.Network
+	}
+	return nil
+}
+
+func (x *MotifTrainTask) GetTraining() *MotifTraining {
+	if x != nil {
+		return x.Training
+	}
+	return nil
+}
+
+type MotifSnapshots struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The sizes of all layers.
+	Widths []int32 `protobuf:"varint,1,rep,packed,name=widths,proto3" json:"widths,omitempty"`
+	// (1 + data sets) x weights, float32: before training, then after each. Each matrix is outputs x inputs.
+	Weights *Array `protobuf:"bytes,2,opt,name=weights,proto3" json:"weights,omitempty"`
+	// data sets x 3 x (1 + epochs), float64: the training, validation and test accuracy.
+	Accuracy      *Array `protobuf:"bytes,3,opt,name=accuracy,proto3" json:"accuracy,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MotifSnapshots) Reset() {
+	*x = MotifSnapshots{}
+	mi := &file_connectome_v1_motifs_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MotifSnapshots) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MotifSnapshots) ProtoMessage() {}
+
+func (x *MotifSnapshots) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_motifs_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MotifSnapshots.ProtoReflect.Descriptor instead.
+func (*MotifSnapshots) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_motifs_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *MotifSnapshots) GetWidths() []int32 {
+	if x != nil {
+		return x.Widths
+	}
+	return nil
+}
+
+func (x *MotifSnapshots) GetWeights() *Array {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
+func (x *MotifSnapshots) GetAccuracy() *Array {
+	if x != nil {
+		return x.Accuracy
+	}
+	return nil
+}
+
+// MotifProfileTask takes the whole census of one snapshot. It returns a MotifCensus without the classes.
+type MotifProfileTask struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Snapshots     *MotifSnapshots        `protobuf:"bytes,1,opt,name=snapshots,proto3" json:"snapshots,omitempty"`
+	Snapshot      int32                  `protobuf:"varint,2,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	Size          int32                  `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	Census        *MotifCensusSettings   `protobuf:"bytes,4,opt,name=census,proto3" json:"census,omitempty"`
+	Seed          uint64                 `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MotifProfileTask) Reset() {
+	*x = MotifProfileTask{}
+	mi := &file_connectome_v1_motifs_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MotifProfileTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MotifProfileTask) ProtoMessage() {}
+
+func (x *MotifProfileTask) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_motifs_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MotifProfileTask.ProtoReflect.Descriptor instead.
+func (*MotifProfileTask) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_motifs_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *MotifProfileTask) GetSnapshots() *MotifSnapshots {
+	if x != nil {
+		return x.Snapshots
+	}
+	return nil
+}
+
+func (x *MotifProfileTask) GetSnapshot() int32 {
+	if x != nil {
+		return x.Snapshot
+	}
+	return 0
+}
+
+func (x *MotifProfileTask) GetSize() int32 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *MotifProfileTask) GetCensus() *MotifCensusSettings {
+	if x != nil {
+		return x.Census
+	}
+	return nil
+}
+
+func (x *MotifProfileTask) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
 var File_connectome_v1_motifs_proto protoreflect.FileDescriptor
 
 const file_connectome_v1_motifs_proto_rawDesc = "" +
@@ -1239,12 +1895,13 @@ const file_connectome_v1_motifs_proto_rawDesc = "" +
 	"\x05count\x18\x04 \x01(\x04R\x05count\x12\x18\n" +
 	"\aclasses\x18\x05 \x01(\x03R\aclasses\x128\n" +
 	"\x06fanmod\x18\x06 \x01(\v2 .connectome.v1.MotifProfileScoreR\x06fanmod\x12:\n" +
-	"\alayered\x18\a \x01(\v2 .connectome.v1.MotifProfileScoreR\alayered\"I\n" +
+	"\alayered\x18\a \x01(\v2 .connectome.v1.MotifProfileScoreR\alayered\"k\n" +
 	"\x11MotifProfileScore\x12\x14\n" +
 	"\x05score\x18\x01 \x01(\x01R\x05score\x12\x1e\n" +
 	"\n" +
 	"normalised\x18\x02 \x01(\x01R\n" +
-	"normalised\"\xa1\x01\n" +
+	"normalised\x12 \n" +
+	"\vsignificant\x18\x03 \x01(\x03R\vsignificant\"\xa1\x01\n" +
 	"\rMotifEnsemble\x12\x1a\n" +
 	"\bnetworks\x18\x01 \x01(\x05R\bnetworks\x12\x16\n" +
 	"\x06sweeps\x18\x02 \x01(\x05R\x06sweeps\x12\x1c\n" +
@@ -1281,7 +1938,76 @@ const file_connectome_v1_motifs_proto_rawDesc = "" +
 	"\x03end\x18\t \x01(\x05R\x03end\"x\n" +
 	"\fMotifMoments\x128\n" +
 	"\bensemble\x18\x01 \x01(\v2\x1c.connectome.v1.MotifEnsembleR\bensemble\x12.\n" +
-	"\amoments\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\amomentsBFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
+	"\amoments\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\amoments\"\xa5\x03\n" +
+	"\x10MotifsExperiment\x12\x17\n" +
+	"\x04seed\x18\x01 \x01(\x04H\x00R\x04seed\x88\x01\x01\x12\x19\n" +
+	"\x05seeds\x18\x02 \x01(\x05H\x01R\x05seeds\x88\x01\x01\x12,\n" +
+	"\x04data\x18\x03 \x03(\x0e2\x18.connectome.v1.MotifDataR\x04data\x12\x1d\n" +
+	"\asamples\x18\x04 \x01(\x05H\x02R\asamples\x88\x01\x01\x12.\n" +
+	"\x05inits\x18\x05 \x03(\x0e2\x18.connectome.v1.MotifInitR\x05inits\x125\n" +
+	"\anetwork\x18\x06 \x01(\v2\x1b.connectome.v1.MotifNetworkR\anetwork\x128\n" +
+	"\btraining\x18\a \x01(\v2\x1c.connectome.v1.MotifTrainingR\btraining\x12\x14\n" +
+	"\x05sizes\x18\b \x03(\x05R\x05sizes\x12:\n" +
+	"\x06census\x18\t \x01(\v2\".connectome.v1.MotifCensusSettingsR\x06censusB\a\n" +
+	"\x05_seedB\b\n" +
+	"\x06_seedsB\n" +
+	"\n" +
+	"\b_samples\"&\n" +
+	"\fMotifNetwork\x12\x16\n" +
+	"\x06hidden\x18\x01 \x03(\x05R\x06hidden\"\xd1\x01\n" +
+	"\rMotifTraining\x12\x1b\n" +
+	"\x06epochs\x18\x01 \x01(\x05H\x00R\x06epochs\x88\x01\x01\x12\x19\n" +
+	"\x05batch\x18\x02 \x01(\x05H\x01R\x05batch\x88\x01\x01\x12\x17\n" +
+	"\x04rate\x18\x03 \x01(\x01H\x02R\x04rate\x88\x01\x01\x12\x1f\n" +
+	"\bmomentum\x18\x04 \x01(\x01H\x03R\bmomentum\x88\x01\x01\x12\x19\n" +
+	"\x05decay\x18\x05 \x01(\x01H\x04R\x05decay\x88\x01\x01B\t\n" +
+	"\a_epochsB\b\n" +
+	"\x06_batchB\a\n" +
+	"\x05_rateB\v\n" +
+	"\t_momentumB\b\n" +
+	"\x06_decay\"\x91\x02\n" +
+	"\x13MotifCensusSettings\x12\x1b\n" +
+	"\x06random\x18\x01 \x01(\x05H\x00R\x06random\x88\x01\x01\x12\x1b\n" +
+	"\x06sweeps\x18\x02 \x01(\x05H\x01R\x06sweeps\x88\x01\x01\x12\x1b\n" +
+	"\x06sample\x18\x03 \x01(\x01H\x02R\x06sample\x88\x01\x01\x12\x19\n" +
+	"\x05force\x18\x04 \x01(\bH\x03R\x05force\x88\x01\x01\x12\x1d\n" +
+	"\adensity\x18\x05 \x01(\x01H\x04R\adensity\x88\x01\x01\x12#\n" +
+	"\n" +
+	"uncoloured\x18\x06 \x01(\bH\x05R\n" +
+	"uncoloured\x88\x01\x01B\t\n" +
+	"\a_randomB\t\n" +
+	"\a_sweepsB\t\n" +
+	"\a_sampleB\b\n" +
+	"\x06_forceB\n" +
+	"\n" +
+	"\b_densityB\r\n" +
+	"\v_uncoloured\"\x8b\x02\n" +
+	"\x0eMotifTrainTask\x12\x12\n" +
+	"\x04seed\x18\x01 \x01(\x04R\x04seed\x12,\n" +
+	"\x04data\x18\x02 \x03(\x0e2\x18.connectome.v1.MotifDataR\x04data\x12\x18\n" +
+	"\asamples\x18\x03 \x01(\x05R\asamples\x12,\n" +
+	"\x04init\x18\x04 \x01(\x0e2\x18.connectome.v1.MotifInitR\x04init\x125\n" +
+	"\anetwork\x18\x05 \x01(\v2\x1b.connectome.v1.MotifNetworkR\anetwork\x128\n" +
+	"\btraining\x18\x06 \x01(\v2\x1c.connectome.v1.MotifTrainingR\btraining\"\x8a\x01\n" +
+	"\x0eMotifSnapshots\x12\x16\n" +
+	"\x06widths\x18\x01 \x03(\x05R\x06widths\x12.\n" +
+	"\aweights\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\aweights\x120\n" +
+	"\baccuracy\x18\x03 \x01(\v2\x14.connectome.v1.ArrayR\baccuracy\"\xcf\x01\n" +
+	"\x10MotifProfileTask\x12;\n" +
+	"\tsnapshots\x18\x01 \x01(\v2\x1d.connectome.v1.MotifSnapshotsR\tsnapshots\x12\x1a\n" +
+	"\bsnapshot\x18\x02 \x01(\x05R\bsnapshot\x12\x12\n" +
+	"\x04size\x18\x03 \x01(\x05R\x04size\x12:\n" +
+	"\x06census\x18\x04 \x01(\v2\".connectome.v1.MotifCensusSettingsR\x06census\x12\x12\n" +
+	"\x04seed\x18\x05 \x01(\x04R\x04seed*U\n" +
+	"\tMotifData\x12\x1a\n" +
+	"\x16MOTIF_DATA_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fMOTIF_DATA_TREE\x10\x01\x12\x17\n" +
+	"\x13MOTIF_DATA_CLUSTERS\x10\x02*p\n" +
+	"\tMotifInit\x12\x1a\n" +
+	"\x16MOTIF_INIT_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11MOTIF_INIT_NORMAL\x10\x01\x12\x19\n" +
+	"\x15MOTIF_INIT_ORTHOGONAL\x10\x02\x12\x15\n" +
+	"\x11MOTIF_INIT_GLOROT\x10\x03BFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
 
 var (
 	file_connectome_v1_motifs_proto_rawDescOnce sync.Once
@@ -1295,52 +2021,75 @@ func file_connectome_v1_motifs_proto_rawDescGZIP() []byte {
 	return file_connectome_v1_motifs_proto_rawDescData
 }
 
-var file_connectome_v1_motifs_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_connectome_v1_motifs_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_connectome_v1_motifs_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_connectome_v1_motifs_proto_goTypes = []any{
-	(*MotifGraph)(nil),        // 0: connectome.v1.MotifGraph
-	(*MotifsJob)(nil),         // 1: connectome.v1.MotifsJob
-	(*MotifsResult)(nil),      // 2: connectome.v1.MotifsResult
-	(*MotifCensus)(nil),       // 3: connectome.v1.MotifCensus
-	(*MotifClass)(nil),        // 4: connectome.v1.MotifClass
-	(*MotifScore)(nil),        // 5: connectome.v1.MotifScore
-	(*MotifShape)(nil),        // 6: connectome.v1.MotifShape
-	(*MotifProfileScore)(nil), // 7: connectome.v1.MotifProfileScore
-	(*MotifEnsemble)(nil),     // 8: connectome.v1.MotifEnsemble
-	(*MotifEstimateTask)(nil), // 9: connectome.v1.MotifEstimateTask
-	(*MotifEstimate)(nil),     // 10: connectome.v1.MotifEstimate
-	(*MotifCountTask)(nil),    // 11: connectome.v1.MotifCountTask
-	(*MotifCounts)(nil),       // 12: connectome.v1.MotifCounts
-	(*MotifRandomTask)(nil),   // 13: connectome.v1.MotifRandomTask
-	(*MotifMoments)(nil),      // 14: connectome.v1.MotifMoments
-	(*Array)(nil),             // 15: connectome.v1.Array
-	(*Blob)(nil),              // 16: connectome.v1.Blob
+	(MotifData)(0),              // 0: connectome.v1.MotifData
+	(MotifInit)(0),              // 1: connectome.v1.MotifInit
+	(*MotifGraph)(nil),          // 2: connectome.v1.MotifGraph
+	(*MotifsJob)(nil),           // 3: connectome.v1.MotifsJob
+	(*MotifsResult)(nil),        // 4: connectome.v1.MotifsResult
+	(*MotifCensus)(nil),         // 5: connectome.v1.MotifCensus
+	(*MotifClass)(nil),          // 6: connectome.v1.MotifClass
+	(*MotifScore)(nil),          // 7: connectome.v1.MotifScore
+	(*MotifShape)(nil),          // 8: connectome.v1.MotifShape
+	(*MotifProfileScore)(nil),   // 9: connectome.v1.MotifProfileScore
+	(*MotifEnsemble)(nil),       // 10: connectome.v1.MotifEnsemble
+	(*MotifEstimateTask)(nil),   // 11: connectome.v1.MotifEstimateTask
+	(*MotifEstimate)(nil),       // 12: connectome.v1.MotifEstimate
+	(*MotifCountTask)(nil),      // 13: connectome.v1.MotifCountTask
+	(*MotifCounts)(nil),         // 14: connectome.v1.MotifCounts
+	(*MotifRandomTask)(nil),     // 15: connectome.v1.MotifRandomTask
+	(*MotifMoments)(nil),        // 16: connectome.v1.MotifMoments
+	(*MotifsExperiment)(nil),    // 17: connectome.v1.MotifsExperiment
+	(*MotifNetwork)(nil),        // 18: connectome.v1.MotifNetwork
+	(*MotifTraining)(nil),       // 19: connectome.v1.MotifTraining
+	(*MotifCensusSettings)(nil), // 20: connectome.v1.MotifCensusSettings
+	(*MotifTrainTask)(nil),      // 21: connectome.v1.MotifTrainTask
+	(*MotifSnapshots)(nil),      // 22: connectome.v1.MotifSnapshots
+	(*MotifProfileTask)(nil),    // 23: connectome.v1.MotifProfileTask
+	(*Array)(nil),               // 24: connectome.v1.Array
+	(*Blob)(nil),                // 25: connectome.v1.Blob
 }
 var file_connectome_v1_motifs_proto_depIdxs = []int32{
-	15, // 0: connectome.v1.MotifGraph.edges:type_name -> connectome.v1.Array
-	15, // 1: connectome.v1.MotifGraph.node_colours:type_name -> connectome.v1.Array
-	15, // 2: connectome.v1.MotifGraph.layers:type_name -> connectome.v1.Array
-	0,  // 3: connectome.v1.MotifsJob.graph:type_name -> connectome.v1.MotifGraph
-	16, // 4: connectome.v1.MotifsResult.census:type_name -> connectome.v1.Blob
-	4,  // 5: connectome.v1.MotifCensus.classes:type_name -> connectome.v1.MotifClass
-	6,  // 6: connectome.v1.MotifCensus.shapes:type_name -> connectome.v1.MotifShape
-	8,  // 7: connectome.v1.MotifCensus.fanmod:type_name -> connectome.v1.MotifEnsemble
-	8,  // 8: connectome.v1.MotifCensus.layered:type_name -> connectome.v1.MotifEnsemble
-	5,  // 9: connectome.v1.MotifClass.fanmod:type_name -> connectome.v1.MotifScore
-	5,  // 10: connectome.v1.MotifClass.layered:type_name -> connectome.v1.MotifScore
-	7,  // 11: connectome.v1.MotifShape.fanmod:type_name -> connectome.v1.MotifProfileScore
-	7,  // 12: connectome.v1.MotifShape.layered:type_name -> connectome.v1.MotifProfileScore
-	0,  // 13: connectome.v1.MotifEstimateTask.graph:type_name -> connectome.v1.MotifGraph
-	0,  // 14: connectome.v1.MotifCountTask.graph:type_name -> connectome.v1.MotifGraph
-	15, // 15: connectome.v1.MotifCounts.classes:type_name -> connectome.v1.Array
-	0,  // 16: connectome.v1.MotifRandomTask.graph:type_name -> connectome.v1.MotifGraph
-	12, // 17: connectome.v1.MotifRandomTask.observed:type_name -> connectome.v1.MotifCounts
-	8,  // 18: connectome.v1.MotifMoments.ensemble:type_name -> connectome.v1.MotifEnsemble
-	15, // 19: connectome.v1.MotifMoments.moments:type_name -> connectome.v1.Array
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	24, // 0: connectome.v1.MotifGraph.edges:type_name -> connectome.v1.Array
+	24, // 1: connectome.v1.MotifGraph.node_colours:type_name -> connectome.v1.Array
+	24, // 2: connectome.v1.MotifGraph.layers:type_name -> connectome.v1.Array
+	2,  // 3: connectome.v1.MotifsJob.graph:type_name -> connectome.v1.MotifGraph
+	25, // 4: connectome.v1.MotifsResult.census:type_name -> connectome.v1.Blob
+	6,  // 5: connectome.v1.MotifCensus.classes:type_name -> connectome.v1.MotifClass
+	8,  // 6: connectome.v1.MotifCensus.shapes:type_name -> connectome.v1.MotifShape
+	10, // 7: connectome.v1.MotifCensus.fanmod:type_name -> connectome.v1.MotifEnsemble
+	10, // 8: connectome.v1.MotifCensus.layered:type_name -> connectome.v1.MotifEnsemble
+	7,  // 9: connectome.v1.MotifClass.fanmod:type_name -> connectome.v1.MotifScore
+	7,  // 10: connectome.v1.MotifClass.layered:type_name -> connectome.v1.MotifScore
+	9,  // 11: connectome.v1.MotifShape.fanmod:type_name -> connectome.v1.MotifProfileScore
+	9,  // 12: connectome.v1.MotifShape.layered:type_name -> connectome.v1.MotifProfileScore
+	2,  // 13: connectome.v1.MotifEstimateTask.graph:type_name -> connectome.v1.MotifGraph
+	2,  // 14: connectome.v1.MotifCountTask.graph:type_name -> connectome.v1.MotifGraph
+	24, // 15: connectome.v1.MotifCounts.classes:type_name -> connectome.v1.Array
+	2,  // 16: connectome.v1.MotifRandomTask.graph:type_name -> connectome.v1.MotifGraph
+	14, // 17: connectome.v1.MotifRandomTask.observed:type_name -> connectome.v1.MotifCounts
+	10, // 18: connectome.v1.MotifMoments.ensemble:type_name -> connectome.v1.MotifEnsemble
+	24, // 19: connectome.v1.MotifMoments.moments:type_name -> connectome.v1.Array
+	0,  // 20: connectome.v1.MotifsExperiment.data:type_name -> connectome.v1.MotifData
+	1,  // 21: connectome.v1.MotifsExperiment.inits:type_name -> connectome.v1.MotifInit
+	18, // 22: connectome.v1.MotifsExperiment.network:type_name -> connectome.v1.MotifNetwork
+	19, // 23: connectome.v1.MotifsExperiment.training:type_name -> connectome.v1.MotifTraining
+	20, // 24: connectome.v1.MotifsExperiment.census:type_name -> connectome.v1.MotifCensusSettings
+	0,  // 25: connectome.v1.MotifTrainTask.data:type_name -> connectome.v1.MotifData
+	1,  // 26: connectome.v1.MotifTrainTask.init:type_name -> connectome.v1.MotifInit
+	18, // 27: connectome.v1.MotifTrainTask.network:type_name -> connectome.v1.MotifNetwork
+	19, // 28: connectome.v1.MotifTrainTask.training:type_name -> connectome.v1.MotifTraining
+	24, // 29: connectome.v1.MotifSnapshots.weights:type_name -> connectome.v1.Array
+	24, // 30: connectome.v1.MotifSnapshots.accuracy:type_name -> connectome.v1.Array
+	22, // 31: connectome.v1.MotifProfileTask.snapshots:type_name -> connectome.v1.MotifSnapshots
+	20, // 32: connectome.v1.MotifProfileTask.census:type_name -> connectome.v1.MotifCensusSettings
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_connectome_v1_motifs_proto_init() }
@@ -1350,18 +2099,22 @@ func file_connectome_v1_motifs_proto_init() {
 	}
 	file_connectome_v1_data_proto_init()
 	file_connectome_v1_motifs_proto_msgTypes[5].OneofWrappers = []any{}
+	file_connectome_v1_motifs_proto_msgTypes[15].OneofWrappers = []any{}
+	file_connectome_v1_motifs_proto_msgTypes[17].OneofWrappers = []any{}
+	file_connectome_v1_motifs_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connectome_v1_motifs_proto_rawDesc), len(file_connectome_v1_motifs_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   15,
+			NumEnums:      2,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_connectome_v1_motifs_proto_goTypes,
 		DependencyIndexes: file_connectome_v1_motifs_proto_depIdxs,
+		EnumInfos:         file_connectome_v1_motifs_proto_enumTypes,
 		MessageInfos:      file_connectome_v1_motifs_proto_msgTypes,
 	}.Build()
 	File_connectome_v1_motifs_proto = out.File

@@ -1,0 +1,185 @@
+package motifs
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/job"
+	"github.com/connectome/connectome/internal/job/local"
+	"github.com/connectome/connectome/internal/motif"
+	"github.com/connectome/connectome/internal/motif/stored"
+	"github.com/connectome/connectome/internal/nn"
+	"github.com/connectome/connectome/internal/seed"
+	"github.com/connectome/connectome/internal/store"
+	"github.com/connectome/connectome/internal/word"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
+)
+
+var (
+	trainTask   = job.DefineTask(1, train)
+	profileTask = job.DefineTask(1, takeProfile)
+)
+
+var schemes = map[pb.MotifInit]nn.Init{
+	pb.MotifInit_MOTIF_INIT_NORMAL: nn.Normal, pb.MotifInit_MOTIF_INIT_ORTHOGONAL: nn.Orthogonal, pb.MotifInit_MOTIF_INIT_GLOROT: nn.Glorot,
+}
+
+func architecture(network *pb.MotifNetwork, scheme pb.MotifInit) nn.Architecture {
+	a := nn.Architecture{Input: nn.Features(motif.Features), Outputs: motif.Classes, Init: schemes[scheme]}
+	for _, width := range network.GetHidden() {
+		a.Hidden = append(a.Hidden, int(width))
+	}
+	return a
+}
+
+func drawData(kind pb.MotifData, samples int, base uint64) nn.Data {
+	environment := motif.BinaryTree
+	if kind == pb.MotifData_MOTIF_DATA_CLUSTERS {
+		environment = motif.IndependentClusters
+	}
+	draw := environment(seed.Rand(base, "data", word.Of(kind)))
+	d := nn.Data{Values: make([]float32, samples*motif.Features)}
+	for row := range slices.Chunk(d.Values, motif.Features) {
+		d.Labels = append(d.Labels, int32(draw(row)))
+	}
+	return d
+}
+
+// The parts of a data set.
+const (
+	trainingPart = iota
+	validationPart
+	testPart
+	dataParts
+)
+
+// split holds out 30% for testing, and 10% of the rest for validation. The rows are in random order already.
+func split(d nn.Data) (all [dataParts]nn.Data) {
+	n := len(d.Labels)
+	bounds := [dataParts + 1]int{0, n * 63 / 100, n * 70 / 100, n}
+	for i := range all {
+		all[i] = nn.Data{Values: d.Values[bounds[i]*motif.Features : bounds[i+1]*motif.Features], Labels: d.Labels[bounds[i]:bounds[i+1]]}
+	}
+	return all
+}
+
+func appendWeights(weights []float32, n *nn.Network) []float32 {
+	for _, tensor := range n.Tensors() {
+		if len(tensor.Shape) == 2 {
+			weights = append(weights, tensor.Values...)
+		}
+	}
+	return weights
+}
+
+func train(ctx context.Context, blobs store.Store, spec *pb.MotifTrainTask) (*pb.MotifSnapshots, error) {
+	a, settings := architecture(spec.GetNetwork(), spec.GetInit()), spec.GetTraining()
+	var weights []float32
+	var accuracy []float64
+	for _, kind := range spec.GetData() {
+		n, err := nn.New(a, seed.Derive(spec.GetSeed(), "network", word.Of(spec.GetInit())))
+		if err != nil {
+			return nil, err
+		}
+		if weights == nil {
+			weights = appendWeights(nil, n)
+		}
+		data := split(drawData(kind, int(spec.GetSamples()), spec.GetSeed()))
+		var curves [dataParts][]float64
+		record := func(int, float64) error {
+			for part, d := range data {
+				score, err := n.Evaluate(ctx, d)
+				if err != nil {
+					return err
+				}
+				curves[part] = append(curves[part], score.Accuracy)
+			}
+			return nil
+		}
+		if err := errors.Join(record(0, 0), n.Train(ctx, data[trainingPart], nn.Training{
+			Epochs: int(settings.GetEpochs()), Batch: int(settings.GetBatch()), Seed: seed.Derive(spec.GetSeed(), "training", word.Of(kind)), AfterEpoch: record,
+			Optimizer: nn.Nesterov{Rate: settings.GetRate(), Momentum: settings.GetMomentum(), RateDecay: settings.GetDecay()},
+		})); err != nil {
+			return nil, err
+		}
+		weights, accuracy = appendWeights(weights, n), append(accuracy, slices.Concat(curves[:]...)...)
+	}
+	sets := len(spec.GetData())
+	s := &pb.MotifSnapshots{Widths: slices.Concat([]int32{motif.Features}, spec.GetNetwork().GetHidden(), []int32{motif.Classes})}
+	var errs [2]error
+	s.Weights, errs[0] = array.Put(ctx, blobs, weights, 1+sets, len(weights)/(1+sets))
+	s.Accuracy, errs[1] = array.Put(ctx, blobs, accuracy, sets, dataParts, 1+int(settings.GetEpochs()))
+	return s, errors.Join(errs[:]...)
+}
+
+// snapshots has the matrices of one network before training, and after training on each data set.
+type snapshots [][]motif.Matrix
+
+func getSnapshots(ctx context.Context, blobs store.Reader, s *pb.MotifSnapshots) (snapshots, error) {
+	weights, err := array.Get[float32](ctx, blobs, s.GetWeights())
+	if err != nil {
+		return nil, err
+	}
+	all, widths := make(snapshots, s.GetWeights().GetShape()[0]), s.GetWidths()
+	for i := range all {
+		for layer, outputs := range widths[1:] {
+			m := motif.Matrix{Outputs: int(outputs), Inputs: int(widths[layer])}
+			for _, w := range weights[:m.Outputs*m.Inputs] {
+				m.Weights = append(m.Weights, float64(w))
+			}
+			all[i], weights = append(all[i], m), weights[len(m.Weights):]
+		}
+	}
+	return all, nil
+}
+
+// rule returns the paper's rule, whose cuts all snapshots share, or that which gives one snapshot the density asked for.
+func (s snapshots) rule(snapshot int, c *pb.MotifCensusSettings) (motif.Rule, error) {
+	pool := s[snapshot]
+	if c.GetDensity() == 0 {
+		pool = slices.Concat(s...)
+	}
+	rule, err := motif.RuleFor(pool, c.GetDensity())
+	if c.GetUncoloured() {
+		return func(w float64) int32 { return min(1, rule(w)) }, err
+	}
+	return rule, err
+}
+
+// censusOf returns the job that takes a snapshot's census, with its graph in into.
+func censusOf(ctx context.Context, blobs store.Reader, into store.Putter, spec *pb.MotifProfileTask) (*pb.MotifsJob, error) {
+	all, err := getSnapshots(ctx, blobs, spec.GetSnapshots())
+	if err != nil {
+		return nil, err
+	}
+	c := spec.GetCensus()
+	rule, err := all.rule(int(spec.GetSnapshot()), c)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := stored.Put(ctx, into, motif.FromWeights(all[spec.GetSnapshot()], rule))
+	return &pb.MotifsJob{
+		Graph: graph, Size: spec.GetSize(), Random: c.GetRandom(), Seed: spec.GetSeed(), Sweeps: c.GetSweeps(), Sample: c.GetSample(), Force: c.GetForce(),
+	}, err
+}
+
+// takeProfile runs a census as a job of its own, on this task's one core. An experiment has hundreds of small ones, and
+// would otherwise store three numbers for each class and each batch of random networks.
+func takeProfile(ctx context.Context, blobs store.Store, spec *pb.MotifProfileTask) (census *pb.MotifCensus, err error) {
+	r, err := local.New(local.Options{Threads: 1})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	inner, err := censusOf(ctx, blobs, r, spec)
+	if err != nil {
+		return nil, err
+	}
+	if census, err = takeCensus(ctx, r, inner); err != nil {
+		return nil, err
+	}
+	census.Classes = nil
+	return census, nil
+}
