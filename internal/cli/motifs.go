@@ -10,6 +10,7 @@ import (
 	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/atomicfile"
+	"github.com/connectome/connectome/internal/input"
 	"github.com/connectome/connectome/internal/motif/drawing"
 	"github.com/connectome/connectome/internal/motif/files"
 	"github.com/connectome/connectome/internal/report"
@@ -99,8 +100,7 @@ func (c *motifsCommand) check() error {
 		path, _ := arrayio.SplitKeys(source)
 		inputs = append(inputs, path)
 	}
-	_ = inputs
-	return nil
+	return input.CheckOutputs([]string{c.Output, c.SaveEdges, c.Plot}, inputs)
 }
 
 func (c *motifsCommand) save(graph client.MotifGraph, census *pb.MotifCensus) (err error) {

@@ -150,3 +150,17 @@ func BenchmarkTwentyFiveRandomNetworks(b *testing.B) {
 		}
 	}
 }
+
+func TestIDsAreFANMODs(t *testing.T) {
+	var want map[int]map[uint64]string
+	if err := json.Unmarshal([]byte(paperFile(t, "fanmod_ids.json")), &want); err != nil || len(want[4])+len(want[5]) != len(ids()) {
+		t.Fatal(err, len(ids()))
+	}
+	for _, shapes := range want {
+		for id, matrix := range shapes {
+			if got := must(ParsePattern(matrix)).ID(); got != id {
+				t.Errorf("%s has ID %d, want %d", matrix, got, id)
+			}
+		}
+	}
+}

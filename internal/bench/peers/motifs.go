@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/connectome/connectome/internal/atomicfile"
+	"github.com/connectome/connectome/internal/motif"
+	"github.com/connectome/connectome/internal/motif/files"
+)
+
+func init() { areas["motifs"] = motifRows }
+
+func motifRows(b *bench) {
+	graphs, origin := paperGraphs()
+	b.motifCensus("Motifs: coloured size-5 census of "+origin+"normal_tree, one core", graphs[0], 5, 30, 10)
+	b.motifCensus("Motifs: coloured size-4 census of a 784-128-64-10 network at 5% density, one core", randomPerceptron([]int{784, 128, 64, 10}, 5482), 4, 2, 2)
+	undirected := randomPerceptron([]int{60, 60, 60}, 450)
+	undirected.Undirected = true
+	b.motifCensus("Motifs: coloured size-6 census of 450 undirected edges, one core", undirected, 6, 2, 2)
+
+	var ours, theirs float64
+	for _, g := range graphs {
+		check(atomicfile.Write(filepath.Join(b.dir, "graph.txt"), 0o666, func(w io.Writer) error { return files.WriteEdges(w, g) }))
+		for size := 4; size <= 5; size++ {
+			seconds, output := b.command(3, "motifs", "graph.txt", "--size", fmt.Sprint(size), "--random", "100", "--json")
+			ours, theirs = ours+seconds, theirs+rival[float64](b, 1, "motifs.with_random_networks", pairsOf(g), size, 100)
+			var result struct{ Total float64 }
+			check(json.Unmarshal(output, &result))
+			var total float64
+			for _, count := range rival[igraphCensus](b, 1, "motifs.census", pairsOf(g), true, size, 1).Counts {
+				total += float64(count)
+			}
+			agree("the number of subgraphs", result.Total, total, 0)
+		}
+	}
+	const limit = 1.5
+	b.report(fmt.Sprintf("Motifs: 12 commands on %ssix graphs, sizes 4 and 5, 100 random networks for each null model (limit %g s)", origin, limit),
+		"igraph, uncoloured, one null model, one core", ours, theirs, float64(int(100*theirs/limit))/100)
+}
+
+type igraphCensus struct {
+	Seconds float64
+	Counts  []uint64
+}
+
+// motifCensus times a census from the edge list on, with nothing remembered from an earlier one.
+func (b *bench) motifCensus(task string, g motif.Graph, size, runs int, target float64) {
+	var network *motif.Network
+	var classes []motif.Class
+	ours := fastest(runs, func() {
+		network = must(motif.Prepare(g, size))
+		classes = must(network.Census(context.Background(), motif.Scope{}))
+	})
+	theirs := rival[igraphCensus](b, 1, "motifs.census", pairsOf(g), !g.Undirected, size, runs)
+	shapes := map[motif.Pattern]uint64{}
+	for _, class := range classes {
+		shapes[network.Pattern(class.Code).Shape()] += class.Count
+	}
+	if counts := slices.Sorted(maps.Values(shapes)); !slices.Equal(counts, theirs.Counts) {
+		panic(fmt.Errorf("%s: our shapes have the counts %v, and igraph's %v", task, counts, theirs.Counts))
+	}
+	b.report(task, "igraph, uncoloured", ours, theirs.Seconds, target)
+}
+
+func pairsOf(g motif.Graph) (pairs [][2]int32) {
+	for _, e := range g.Edges {
+		pairs = append(pairs, [2]int32{e.From, e.To})
+	}
+	return pairs
+}
+
+// paperGraphs returns the motif paper's graphs if they lie beside the repository, and otherwise random ones of their sizes.
+func paperGraphs() (graphs []motif.Graph, origin string) {
+	const folder = "../../../../shared/data/motifs"
+	_, absent := os.Stat(folder)
+	for _, paper := range []struct {
+		name  string
+		edges int
+	}{{"normal_tree", 233}, {"normal_init", 96}, {"normal_clus", 182}, {"orth_init", 183}, {"orth_tree", 241}, {"orth_clus", 197}} {
+		if absent != nil {
+			graphs, origin = append(graphs, randomPerceptron([]int{31, 20, 10, 4}, paper.edges)), "stand-ins for "
+		} else {
+			graphs = append(graphs, must(files.Read(filepath.Join(folder, paper.name+"_Graph.txt"), files.Options{}, func(string, ...any) {})))
+		}
+	}
+	return graphs, origin
+}
+
+// randomPerceptron has that many edges in three colours.
+func randomPerceptron(widths []int, edges int) motif.Graph {
+	var chain []motif.Matrix
+	for i, outputs := range widths[1:] {
+		chain = append(chain, motif.Matrix{Outputs: outputs, Inputs: widths[i], Weights: make([]float64, outputs*widths[i])})
+	}
+	rng := rand.New(rand.NewPCG(1, uint64(edges)))
+	g := motif.FromWeights(chain, func(float64) int32 { return 1 + rng.Int32N(3) })
+	rng.Shuffle(len(g.Edges), func(i, j int) { g.Edges[i], g.Edges[j] = g.Edges[j], g.Edges[i] })
+	g.Edges = g.Edges[:edges]
+	return g
+}
