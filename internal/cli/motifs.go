@@ -8,7 +8,6 @@ import (
 	"io"
 
 	"github.com/connectome/connectome/client"
-	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/atomicfile"
 	"github.com/connectome/connectome/internal/input"
 	"github.com/connectome/connectome/internal/motif/drawing"
@@ -95,12 +94,7 @@ func (c *motifsCommand) check() error {
 	if _, err := report.FormatOf(c.Plot); err != nil && c.Plot != "" {
 		return err
 	}
-	var inputs []string
-	for _, source := range append([]string{c.Graph}, c.Pool...) {
-		path, _ := arrayio.SplitKeys(source)
-		inputs = append(inputs, path)
-	}
-	return input.CheckOutputs([]string{c.Output, c.SaveEdges, c.Plot}, inputs)
+	return input.CheckOutputs([]string{c.Output, c.SaveEdges, c.Plot}, append([]string{c.Graph}, c.Pool...))
 }
 
 func (c *motifsCommand) save(graph client.MotifGraph, census *pb.MotifCensus) (err error) {

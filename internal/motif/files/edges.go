@@ -30,7 +30,9 @@ func whole(cell, what string, least, most int) (int32, error) {
 // body returns the records without any title, header and column of row numbers.
 func body(records []arrayio.Record) []arrayio.Record {
 	first := slices.IndexFunc(records, func(r arrayio.Record) bool {
-		return len(r.Cells) > 1 && r.Cells[0] != "" && (isNumber(r.Cells[0]) || isNumber(r.Cells[1]) && !slices.ContainsFunc(r.Cells[2:], isWord))
+		words := len(slices.DeleteFunc(slices.Clone(r.Cells), isNumber))
+		// A full row with one word in it is more likely a slip than a title, so it is read, and refused.
+		return r.Cells[0] != "" && len(r.Cells) > 1 && (words == 0 || words == 1 && len(r.Cells) == len(records[len(records)-1].Cells))
 	})
 	if first <= 0 {
 		return records
@@ -48,8 +50,6 @@ func body(records []arrayio.Record) []arrayio.Record {
 	}
 	return rows
 }
-
-func isWord(cell string) bool { return !isNumber(cell) }
 
 func (r reader) parseEdges(name string, records []arrayio.Record) (motif.Graph, error) {
 	var g motif.Graph
