@@ -37,8 +37,7 @@ type commands struct {
 	Workers     workersCommand     `cmd:"" group:"Cluster" help:"List a cluster's workers."`
 	Jobs        jobsCommand        `cmd:"" group:"Cluster" help:"List, watch, fetch, cancel and collect a cluster's jobs."`
 	Certs       certsCommand       `cmd:"" group:"Cluster" help:"Make a cluster's credentials."`
-	Run    runCommand    `cmd:"" help:"Run an experiment file, and write its tables and report."`
-	Motifs motifsCommand `cmd:"" help:"Count the small wiring patterns of a graph, and score them against random networks."`
+	Motifs      motifsCommand      `cmd:"" help:"Count the small wiring patterns of a graph, and score them against random networks."`
 }
 
 // An exitCode ends a command that has said all there is to say.
