@@ -11,10 +11,13 @@ import (
 // An element's terms are cut into the fewest equal runs of at most 256. Each run is summed in order from zero, and the
 // runs are added to c in order. So the element's bits depend on its row of a and its column of b, and on nothing else:
 // neither on layout, nor on how a caller tiles c.
-func Multiply[E Float](c, a, b Matrix[E]) { multiply(&c, &a, &b, false) }
+func Multiply[E Float](c, a, b Matrix[E]) { multiply(&c, &a, &b, false, false) }
 
 // MultiplyAdd adds the product of a and b to c, in the order that [Multiply] describes.
-func MultiplyAdd[E Float](c, a, b Matrix[E]) { multiply(&c, &a, &b, true) }
+func MultiplyAdd[E Float](c, a, b Matrix[E]) { multiply(&c, &a, &b, true, false) }
+
+// MultiplyUpper is [Multiply] on and above the diagonal of c, which is not transposed. Below, it leaves any values.
+func MultiplyUpper[E Float](c, a, b Matrix[E]) { multiply(&c, &a, &b, false, !c.Transposed) }
 
 const (
 	runLength = 256
@@ -50,7 +53,7 @@ var packings = [2]sync.Pool{
 	{New: func() any { return new(packing[float64]) }},
 }
 
-func multiply[E Float](c, a, b *Matrix[E], add bool) {
+func multiply[E Float](c, a, b *Matrix[E], add, upper bool) {
 	if c.Rows != a.Rows || c.Cols != b.Cols || a.Cols != b.Rows {
 		panic("kernel: product of mismatched shapes")
 	}
@@ -90,7 +93,7 @@ func multiply[E Float](c, a, b *Matrix[E], add bool) {
 		right := min(left+blockCols, n)
 		for first := 0; first < depth; first += run {
 			last := min(first+run, depth)
-			for top := 0; top < m; top += blockRows {
+			for top := 0; top < m && (!upper || top < right); top += blockRows {
 				bottom := min(top+blockRows, m)
 				block := a.Slice(top, bottom, first, last)
 				if packA {
@@ -98,6 +101,9 @@ func multiply[E Float](c, a, b *Matrix[E], add bool) {
 				}
 				for j := left; j < right; j += panel {
 					end := min(j+panel, right)
+					if upper && end <= top {
+						continue
+					}
 					columns := b.Slice(first, last, j, end)
 					if packB {
 						packed.b = Resize(packed.b, run*(right-left+panel))
@@ -108,6 +114,9 @@ func multiply[E Float](c, a, b *Matrix[E], add bool) {
 						columns = copied
 					}
 					target := c.Slice(top, bottom, j, end)
+					if upper {
+						target.Rows = min(bottom, end) - top
+					}
 					multiplyPanel(&target, &block, &columns, add || first > 0)
 				}
 			}
@@ -133,7 +142,8 @@ func (p *packing[E]) copyOfA(block Matrix[E]) Matrix[E] {
 	return copied
 }
 
-// multiplyPanel multiplies one run, for no more columns than the widest tile has. Only a may be transposed.
+// multiplyPanel multiplies one run, for no more columns than the widest tile has. Only a may be transposed,
+// and its rows beyond those of c are ignored.
 func multiplyPanel[E Float](c, a, b *Matrix[E], add bool) {
 	k := productFor[E]()
 	if k == nil {

@@ -91,6 +91,24 @@ func testProduct[E Float](t *testing.T, tolerance float64) {
 	}
 }
 
+func TestMultiplyUpper(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for level := range Levels {
+		for _, shape := range [][3]int{{1, 1, 1}, {70, 70, 9}, {300, 300, 260}, {270, 100, 5}, {130, 2100, 3}} {
+			m, n := shape[0], shape[1]
+			a, b := scatteredMatrix[float64](random, m, shape[2]), scatteredMatrix[float64](random, shape[2], n)
+			whole, upper := paddedMatrix[float64](random, m, n), paddedMatrix[float64](random, m, n)
+			Multiply(whole, a, b)
+			MultiplyUpper(upper, a, b)
+			for i := range min(m, n) {
+				if !slices.Equal(upper.Row(i)[i:], whole.Row(i)[i:]) {
+					t.Fatalf("%v, %v: row %d differs", level, shape, i)
+				}
+			}
+		}
+	}
+}
+
 func TestProductOfNoTermsIsZero(t *testing.T) {
 	c, none := MatrixOf([]float32{1, 2}, 1, 2), []float32{}
 	MultiplyAdd(c, MatrixOf(none, 1, 0), MatrixOf(none, 0, 2))

@@ -79,17 +79,26 @@ func (n *Network) eachRow(samples []int32) func(yield func(row, input int) bool)
 	}
 }
 
-// gather returns the inputs of the samples. The capacity of samples holds those that are likely to come next.
+// gather returns the inputs of the samples.
 func (n *Network) gather(d *Data, samples []int32) matrix {
 	size, steps := n.architecture.Input.Size(), n.architecture.steps()
 	x := reshape(&n.x, len(samples)*steps, size)
-	coming := samples[:cap(samples)]
+	// Shuffled examples lie far apart. In so short a loop, the waits for their pages overlap.
+	for _, s := range samples {
+		first := int(s) * steps
+		if len(d.Pixels) > 0 {
+			n.touched += int32(d.Pixels[first*size] + d.Pixels[first*size+size-1])
+		}
+		if first < len(d.Labels) {
+			n.touched += d.Labels[first]
+		}
+	}
 	for row, input := range n.eachRow(samples) {
 		if len(d.Pixels) == 0 {
 			copy(x.Row(row), d.Values[input*size:])
 			continue
 		}
-		next := int(coming[min(row+len(samples), len(coming)-1)]) * steps
+		next := int(samples[min(row+3, len(samples)-1)]) * steps
 		kernel.ScalePixels(x.Row(row), d.Pixels[input*size:][:size], d.Pixels[next*size:])
 	}
 	return x

@@ -14,6 +14,8 @@ type Network struct {
 	architecture Architecture
 	// x holds the inputs of a pass, and dy the loss's gradient by its outputs.
 	x, dy matrix
+	// touched keeps the compiler from dropping loads that only warm the cache.
+	touched int32
 }
 
 // New returns an untrained network. Its weights depend on the seed, the layers' sizes and Init alone.

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/dataset"
+	"github.com/connectome/connectome/internal/nn"
+	"github.com/connectome/connectome/internal/seed"
+)
+
+func init() { areas["perceptron"] = comparePerceptrons }
+
+// comparePerceptrons reads Fashion-MNIST from the folder that $FASHION_MNIST names, or else downloads it.
+func comparePerceptrons(b *bench) {
+	const images = 50000
+	a := nn.Architecture{Input: nn.Features(784), Hidden: []int{256, 128}, Outputs: 10, Slope: 0.01}
+	fashion := must(dataset.Load(context.Background(), dataset.Source{Name: "fashion-mnist", Folder: os.Getenv("FASHION_MNIST")})).Train
+
+	ours := timeEpoch(b, a, nn.Data{Pixels: fashion.Pixels[:images*784], Labels: fashion.Labels[:images]})
+	b.report("Fashion-MNIST epoch, 784-256-128-10, one core", "PyTorch", ours, rival[float64](b, 1, "training.perceptron_epoch", a.Hidden), 2)
+	ours = timeEpoch(b, a, noise(a, images))
+	b.report("The same on noise, with no zero pixels to skip", "PyTorch", ours, rival[float64](b, 1, "training.perceptron_epoch", a.Hidden), 0)
+}
+
+func noise(a nn.Architecture, images int) nn.Data {
+	random := seed.Rand(1)
+	d := nn.Data{Pixels: make([]uint8, images*a.Input.Size()), Labels: make([]int32, images)}
+	for i := range d.Pixels {
+		d.Pixels[i] = uint8(random.Uint32())
+	}
+	for i := range d.Labels {
+		d.Labels[i] = random.Int32N(int32(a.Outputs))
+	}
+	return d
+}
+
+// timeEpoch times the paper's training, and leaves the data for the rival. PyTorch must find the same loss for the
+// trained network.
+func timeEpoch(b *bench, a nn.Architecture, d nn.Data) (seconds float64) {
+	ctx, network := context.Background(), must(nn.New(a, 1))
+	seconds = fastest(3, func() {
+		check(network.Train(ctx, d, nn.Training{Epochs: 1, Batch: 50, Optimizer: nn.SGD{Rate: 0.01, Momentum: 0.9}}))
+	})
+
+	shape := []int{len(d.Labels), a.Input.Channels, a.Input.Height, a.Input.Width}
+	if len(a.Blocks) == 0 {
+		shape = shape[:2]
+	}
+	check(arrayio.Save(filepath.Join(b.dir, "data.npz"), arrayio.Slice("pixels", d.Pixels, shape...), arrayio.Slice("labels", d.Labels, shape[0])))
+	var state []arrayio.Output
+	for _, tensor := range network.Tensors() {
+		state = append(state, arrayio.Slice(tensor.Name, tensor.Values, tensor.Shape...))
+	}
+	check(arrayio.Save(filepath.Join(b.dir, "state.npz"), state...))
+	agree("the trained network's loss", must(network.Evaluate(ctx, d)).Loss, rival[float64](b, 1, "training.loss", a.Torch()), 1e-5)
+	return seconds
+}
