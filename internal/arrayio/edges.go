@@ -53,17 +53,23 @@ func (t *frame) isEdgeList(path string, options Options) bool {
 	if !t.whole || len(t.rows) > 4 {
 		return true
 	}
-	// A handful of rows may as well be a small matrix. It is one if it has row names, an even diagonal or symmetry.
+	// A handful of rows may as well be a small matrix. Names on both sides, an even diagonal or symmetry say so.
 	a, _, err := t.readMatrix(options)
 	if err != nil || a.Shape[0] != a.Shape[1] {
 		return true
 	}
-	if a.LabelsOf(0) != nil && a.LabelsOf(1) != nil && (first == 0 || slices.Equal(a.Labels[0], a.Labels[1])) || a.Shape[0] != 3 {
+	if a.LabelsOf(0) != nil && slices.Equal(a.Labels[0], a.LabelsOf(1)) {
 		return false
 	}
 	m, _ := Values[float64](a) // it is in memory already
-	evenDiagonal := sameNumber(m[0], m[4]) && sameNumber(m[4], m[8])
-	return titled || !evenDiagonal && !(m[1] == m[3] && m[2] == m[6] && m[5] == m[7])
+	n, even, symmetric := a.Shape[0], true, true
+	for i := range n {
+		even = even && sameNumber(m[0], m[i*n+i])
+		for j := range i {
+			symmetric = symmetric && sameNumber(m[i*n+j], m[j*n+i])
+		}
+	}
+	return titled || !even && !symmetric || n < 3 && (!even || !symmetric)
 }
 
 var errNamedNode = errors.New("a node is not a number")

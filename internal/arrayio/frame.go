@@ -40,13 +40,18 @@ func findFrame(text []byte) (*frame, error) {
 		last := s.rows[len(s.rows)-1]
 		return nil, fmt.Errorf("it holds no rows of numbers: line %d is %.60q", lineAt(text, last.at), strings.Join(last.cells, string(s.separator)))
 	}
+	if first > 1 && s.rows[first-1].filled() == 1 && slices.Contains(s.rows[first-2].cells[1:], s.rows[first-1].cells[0]) {
+		first-- // a node's name and then blanks
+	}
 	t := &frame{dialect: s.dialect, text: text, rows: s.rows[first:], whole: s.whole, margin: width}
 	for _, r := range s.rows[:first] {
 		if r.filled() < min(2, width-1) {
 			continue
 		}
-		if len(r.cells) == width-1 && !t.endsEmpty() { // R leaves out the corner
-			t.header = append([]string{""}, r.cells...)
+		if len(r.cells) == width-1 && !t.endsEmpty() {
+			if t.hasWordsIn(0) || t.countsRows() { // R leaves out the corner
+				t.header = append([]string{""}, r.cells...)
+			}
 		} else if len(r.cells) >= width-1 && (row{cells: r.cells[min(width, len(r.cells)):]}).filled() == 0 {
 			t.header = append(r.cells, "")[:width]
 		}
@@ -73,8 +78,11 @@ func (s sample) isData(r row, width int) bool {
 		for r.cells[last] == "" {
 			last--
 		}
-		// Three words and a number are an edge list's row after an index; more words are a header with some numbers in it.
-		return fractions > 0 || numbers >= words || words <= 3 && r.filled() <= 4 && kindOf(r.cells[last], s.mark) != word
+		// Two words and a number are an edge. Mostly words are a header or a title with some numbers in it.
+		if words <= 2 && r.filled() <= 4 && kindOf(r.cells[last], s.mark) != word {
+			return true
+		}
+		return numbers >= words || words == 2 && fractions > 0
 	}
 }
 
@@ -129,6 +137,11 @@ func (t *frame) column(i int) []string {
 func (t *frame) hasWordsIn(i int) bool {
 	cells := t.column(i)
 	return 2*t.count(cells, word) > len(cells)
+}
+
+// countsRows reports whether the first column could be the row numbers that R writes, all or some of them.
+func (t *frame) countsRows() bool {
+	return t.areIDs(t.column(0)) && slices.IsSortedFunc(t.column(0), CompareNatural)
 }
 
 // takeHeader makes the first row the header.

@@ -102,7 +102,7 @@ func (s *matStream) numbers(shape ...int) (*Array, error) {
 	if shape == nil {
 		l.shape = []int{e.size / l.stored.size()}
 	}
-	if len(e.head) == e.size {
+	if shape == nil && len(e.head) == e.size { // describing a variable does not inflate it
 		e.load = inPlace(e.head)
 	}
 	return newArray(l, e.size, e.load)
@@ -151,8 +151,8 @@ func (s *matStream) decompress() (tag uint32, element *matStream, err error) {
 	if err != nil {
 		return 0, nil, errMATDamaged
 	}
-	head, _ := io.ReadAll(io.LimitReader(r, 512)) // damage further on is reported when the values are read
-	if len(head) < 8 {
+	head, err := io.ReadAll(io.LimitReader(r, 512))
+	if err != nil || len(head) < 8 {
 		return 0, nil, errMATDamaged
 	}
 	size := 8 + int(s.order.Uint32(head[4:]))

@@ -134,11 +134,11 @@ func WriteNPY(w io.Writer, o Output) error {
 	} else if descr == "" {
 		return fmt.Errorf("%s: NumPy has no type %q", o.Key, o.Type)
 	}
-	header := fmt.Appendf(nil, "\x93NUMPY\x01\x00??{'descr': '<%s', 'fortran_order': False, 'shape': (", descr)
-	for _, n := range o.Shape {
-		header = fmt.Appendf(header, "%d, ", n)
+	shape := strings.ReplaceAll(strings.Trim(fmt.Sprint(o.Shape), "[]"), " ", ", ")
+	if len(o.Shape) == 1 {
+		shape += ","
 	}
-	header = append(header, "), }"...)
+	header := fmt.Appendf(nil, "\x93NUMPY\x01\x00??{'descr': '<%s', 'fortran_order': False, 'shape': (%s), }", descr, shape)
 	header = fmt.Appendf(header, "%*s", 64-len(header)%64, "\n")
 	binary.LittleEndian.PutUint16(header[8:], uint16(len(header)-10))
 	if _, err := w.Write(header); err != nil {
