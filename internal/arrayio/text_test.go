@@ -23,7 +23,7 @@ var textCases = []struct {
 	{"padded title", "Results,,\na,b,c\n1.5,2,0\n3,4,0\n", false, "a b c||1.5 2 0;3 4 0"},
 	{"title without a header", "Results of 2024\n1.5,2,0\n3,4,0\n", false, "||1.5 2 0;3 4 0"},
 	{"title of two cells without a header", "Results, left side\n1.5,2,0\n3,4,0\n", false, "||1.5 2 0;3 4 0"},
-	{"title above blanks", "Results of scan 3.5\n1.5 2 0 1\n3 4 0 1\n", false, "||1.5 2 0 1;3 4 0 1"},
+	{"title above blanks", "Results of the scan 3.5\n1.5 2 0 1\n3 4 0 1\n", false, "||1.5 2 0 1;3 4 0 1"},
 	{"Excel's sep line", "sep=;\na;b\n1,5;2\n3;4\n", false, "a b||1.5 2;3 4"},
 	{"trailing separators", "a,b,\n1.5,2,\n3,4,\n", false, "a b||1.5 2;3 4"},
 	{"trailing separators below the header", "a,b\n1.5,2,\n3,4,\n", false, "a b||1.5 2;3 4"},
