@@ -58,7 +58,7 @@ func (t *frame) isEdgeList(path string, options Options) bool {
 	if err != nil || a.Shape[0] != a.Shape[1] {
 		return true
 	}
-	if a.LabelsOf(0) != nil && slices.Equal(a.Labels[0], a.LabelsOf(1)) {
+	if a.LabelsOf(0) != nil && slices.Equal(sorted(a.Labels[0]), sorted(a.LabelsOf(1))) {
 		return false
 	}
 	m, _ := Values[float64](a) // it is in memory already

@@ -178,7 +178,9 @@ func countsUp(cells []string) bool {
 
 // areIDs reports whether cells are distinct bare integers.
 func (d dialect) areIDs(cells []string) bool {
-	return d.count(cells, bareInteger) == len(cells) && len(slices.Compact(slices.Sorted(slices.Values(cells)))) == len(cells)
+	return d.count(cells, bareInteger) == len(cells) && len(slices.Compact(sorted(cells))) == len(cells)
 }
+
+func sorted(cells []string) []string { return slices.Sorted(slices.Values(cells)) }
 
 func isWhole(x float64) bool { return x == math.Trunc(x) && !math.IsInf(x, 0) }

@@ -110,11 +110,7 @@ func (l *loader) mirrorBlank() error {
 		if err != nil || !math.IsNaN(corner[1]) && !math.IsNaN(corner[2]) {
 			return err
 		}
-		filled, err := l.refuseGaps(d, nil)
-		if err == nil {
-			d.values, err = takeNodes(d.values, indices(d.size), filled)
-		}
-		return err
+		return l.takeNodes(d, indices(d.size), nil)
 	})
 }
 
@@ -126,17 +122,9 @@ func (l *loader) keepNodes(d *draft, nodes []int) error {
 	}
 	dropped := each(places, func(place int32) bool { return place < 0 })
 	if d.edges != nil {
-		d.edges = renumber(d.edges, places)
-	} else {
-		filled, err := l.refuseGaps(d, dropped)
-		if err == nil && l.Activations {
-			d.values, err = take(d.values, nil, nodes)
-		} else if err == nil {
-			d.values, err = takeNodes(d.values, nodes, filled)
-		}
-		if err != nil {
-			return err
-		}
+		renumber(d.edges, places)
+	} else if err := l.takeNodes(d, nodes, dropped); err != nil {
+		return err
 	}
 	names := d.namesOrNumbers()
 	d.nodes, d.size = each(nodes, func(node int) string { return names[node] }), len(nodes)
@@ -149,6 +137,20 @@ func (l *loader) keepNodes(d *draft, nodes []int) error {
 	}
 	d.layers = layers
 	return nil
+}
+
+// takeNodes checks d's values where they lie in the file, and then moves them.
+func (l *loader) takeNodes(d *draft, nodes []int, dropped []bool) error {
+	filled, err := l.refuseGaps(d, dropped)
+	if err != nil {
+		return err
+	}
+	if l.Activations {
+		d.values, err = take(d.values, nil, nodes, bothTriangles)
+	} else if err = refuseAsymmetry(d); err == nil {
+		d.values, err = take(d.values, nodes, nodes, filled)
+	}
+	return err
 }
 
 func count[T comparable](items []T, wanted T) int {

@@ -58,19 +58,12 @@ func joinAs[T float](name string, parts []*arrayio.Array, axis int) (*arrayio.Ar
 }
 
 // take returns the matrix of the given rows and columns, in their order. Nil stands for all.
-func take(a *arrayio.Array, rows, columns []int) (*arrayio.Array, error) {
+// If only one triangle is filled, it stands for both.
+func take(a *arrayio.Array, rows, columns []int, filled triangles) (*arrayio.Array, error) {
 	if fitFloat32(a) {
-		return takeAs[float32](a, rows, columns, bothTriangles)
+		return takeAs[float32](a, rows, columns, filled)
 	}
-	return takeAs[float64](a, rows, columns, bothTriangles)
-}
-
-// takeNodes is take for a graph. If only one triangle is filled, it stands for both.
-func takeNodes(a *arrayio.Array, nodes []int, filled triangles) (*arrayio.Array, error) {
-	if fitFloat32(a) {
-		return takeAs[float32](a, nodes, nodes, filled)
-	}
-	return takeAs[float64](a, nodes, nodes, filled)
+	return takeAs[float64](a, rows, columns, filled)
 }
 
 func takeAs[T float](a *arrayio.Array, rows, columns []int, filled triangles) (*arrayio.Array, error) {

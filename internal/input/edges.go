@@ -39,7 +39,7 @@ func keepEdges(e *arrayio.EdgeList) (ascending bool) {
 }
 
 // renumber moves each node to its place, and drops those whose place is negative with their edges.
-func renumber(e *arrayio.EdgeList, places []int32) *arrayio.EdgeList {
+func renumber(e *arrayio.EdgeList, places []int32) {
 	translate(e.Pairs, places)
 	for edge := range e.Weights {
 		if pair := e.Pairs[2*edge:][:2]; min(pair[0], pair[1]) < 0 {
@@ -47,7 +47,6 @@ func renumber(e *arrayio.EdgeList, places []int32) *arrayio.EdgeList {
 		}
 	}
 	keepEdges(e)
-	return e
 }
 
 // A hashedEdge is an edge's place in the list, and a hash that no other pair has.

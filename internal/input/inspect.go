@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/symmetry"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
 // Inspection describes an array or an edge list or, through its parts, a stack, a container or several files.
@@ -183,20 +185,26 @@ func (in *inspector) describeArray(found *Inspection, a *arrayio.Array, drafts [
 			if member.Kind, member.Nodes, member.Names = "graph", d.size, d.nodes; in.Activations {
 				member.Kind, member.Samples = "activations", d.samples()
 			}
-			return member.readMatrix(d.values, !in.Activations)
+			err := member.readMatrix(d.values, !in.Activations)
+			if member.Gaps > 0 && !in.DropMissing {
+				_, gap := in.refuseGaps(d, nil)
+				member.Problem = fmt.Sprint(gap)
+			}
+			return err
 		})
 	}
 }
 
 func (found *Inspection) readMatrix(a *arrayio.Array, graph bool) error {
 	s, err := surveyMatrix(a, graph)
-	if err == nil && graph {
-		err = s.measureAsymmetry(a)
+	var worst *pb.Symmetry
+	if err == nil && graph && s.filled == bothTriangles {
+		worst, err = compareTriangles(a)
 	}
 	if err != nil {
 		return err
 	}
-	found.Gaps, found.Negatives, found.Asymmetry = s.gaps, s.negatives, s.asymmetry
+	found.Gaps, found.Negatives, found.Asymmetry = s.gaps, s.negatives, symmetry.Mismatch(worst)
 	found.Triangle = [...]string{upperTriangle: "upper", lowerTriangle: "lower", bothTriangles: ""}[s.filled]
 	if s.least <= s.most {
 		found.Min, found.Max = s.least, s.most
@@ -204,8 +212,11 @@ func (found *Inspection) readMatrix(a *arrayio.Array, graph bool) error {
 	if s.gaps > 0 {
 		found.FirstGap = &Cell{s.firstGap[0] + 1, s.firstGap[1] + 1}
 	}
-	if s.asymmetry > 0 {
-		found.WorstPair = &Cell{s.worst[0] + 1, s.worst[1] + 1}
+	if found.Asymmetry > 0 {
+		found.WorstPair = &Cell{int(worst.GetRow()) + 1, int(worst.GetColumn()) + 1}
+	}
+	if err := symmetry.Check(worst); err != nil {
+		found.Problem = fmt.Sprintf("%s: %v", found.Name, err)
 	}
 	for node, low := range s.lows {
 		if s.isMissing(node) {
@@ -247,6 +258,9 @@ func (found *Inspection) gather() {
 	for _, part := range found.Parts {
 		if part.gather(); part.Memory == 0 { // it was not read
 			continue
+		}
+		if part.Kind != "array" {
+			found.Problem = cmp.Or(found.Problem, part.Problem)
 		}
 		if first {
 			found.Min, found.Max, first = part.Min, part.Max, false

@@ -187,7 +187,7 @@ func (d *draft) nameByLabels() (err error) {
 	}
 	if order, mismatch := findOrder(rows, columns); mismatch == "" {
 		d.nodes = columns
-		d.values, err = take(d.values, order, nil)
+		d.values, err = take(d.values, order, nil, bothTriangles)
 	}
 	return err
 }

@@ -115,7 +115,7 @@ func (l *loader) split() error {
 			return err
 		}
 		for _, label := range slices.SortedFunc(maps.Keys(rows), arrayio.CompareNatural) {
-			values, err := take(whole, rows[label], nil)
+			values, err := take(whole, rows[label], nil, bothTriangles)
 			if err != nil {
 				return err
 			}

@@ -1,10 +1,13 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/symmetry"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
 // triangles says which sides of a matrix's diagonal hold its weights.
@@ -31,9 +34,6 @@ type survey struct {
 	most      float64
 	// Each node's extremes. The least is above the most if the node has only gaps.
 	lows, highs []float64
-	// asymmetry is the largest difference across the diagonal, which worst locates.
-	asymmetry float64
-	worst     [2]int
 }
 
 func (s *survey) isMissing(node int) bool { return s.lows[node] > s.highs[node] }
@@ -147,30 +147,47 @@ func (s *survey) addRun(row, column int, values []float64) (low, high float64) {
 	return low, high
 }
 
-// measureAsymmetry compares the triangles tile by tile.
-func (s *survey) measureAsymmetry(a *arrayio.Array) error {
+// compareTriangles finds, tile by tile, the pair that differs most across the diagonal. It passes over gaps.
+func compareTriangles(a *arrayio.Array) (*pb.Symmetry, error) {
 	const side = 64
-	n := a.Shape[0]
+	n, s, worst := a.Shape[0], &pb.Symmetry{}, 0.0
 	upper, lower := make([]float64, side*side), make([]float64, side*side)
-	for top := 0; top < n && s.filled == bothTriangles; top += side {
+	for top := 0; top < n; top += side {
 		bottom := min(top+side, n)
 		rows, columns := a.Slice(0, top, bottom), a.Transpose().Slice(0, top, bottom)
 		for left := top; left < n; left += side {
 			right := min(left+side, n)
-			if err := arrayio.Copy(upper, side, rows.Slice(1, left, right)); err != nil {
-				return err
+			if err := cmp.Or(arrayio.Copy(upper, side, rows.Slice(1, left, right)), arrayio.Copy(lower, side, columns.Slice(1, left, right))); err != nil {
+				return nil, err
 			}
-			if err := arrayio.Copy(lower, side, columns.Slice(1, left, right)); err != nil {
-				return err
-			}
-			for i := range bottom - top {
-				for j := range right - left {
-					if d := math.Abs(upper[i*side+j] - lower[i*side+j]); d > s.asymmetry && !math.IsInf(d, 0) {
-						s.asymmetry, s.worst = d, [2]int{top + i, left + j}
+			for i := top; i < bottom; i++ {
+				for j := max(left, i+1); j < right; j++ {
+					above, below := upper[(i-top)*side+j-left], lower[(i-top)*side+j-left]
+					difference := math.Abs(above - below)
+					if difference-difference != 0 {
+						continue
+					}
+					if math.Abs(above) > s.Upper || math.Abs(below) > s.Lower {
+						s.Upper, s.Lower = max(s.Upper, math.Abs(above)), max(s.Lower, math.Abs(below))
+					}
+					if difference > worst {
+						worst, s.Row, s.Column, s.Above, s.Below = difference, int64(i), int64(j), above, below
 					}
 				}
 			}
 		}
+	}
+	return s, nil
+}
+
+// refuseAsymmetry is for a graph whose nodes are about to move, like refuseGaps.
+func refuseAsymmetry(d *draft) error {
+	s, err := compareTriangles(d.values)
+	if err != nil {
+		return err
+	}
+	if err := symmetry.Check(s); err != nil {
+		return fmt.Errorf("%s: %w", d.origin, err)
 	}
 	return nil
 }

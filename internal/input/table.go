@@ -13,10 +13,12 @@ import (
 // mostTitleRows is how far down a table's header is looked for.
 const mostTitleRows = 20
 
-// idTitles are the usual titles of a column that identifies rows.
-var idTitles = []string{
-	"participant_id", "participant", "subject_id", "subject", "sub_id", "sub", "id", "file", "filename", "file_name", "path", "name", "member",
-}
+var (
+	// subjectTitles are written above nothing but ids, so they also mark the header among title rows.
+	subjectTitles = []string{"participant_id", "participant", "subject_id", "subject", "sub_id"}
+	// idTitles are the usual titles of a column that identifies rows, the likeliest first.
+	idTitles = slices.Concat(subjectTitles, []string{"sub", "id", "file", "filename", "file_name", "path", "name", "member"})
+)
 
 // A table is a text file with a row for each subject or sample.
 type table struct {
@@ -49,12 +51,14 @@ func readTable(source string) (*table, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(records, func(r arrayio.Record) bool { return len(r.Cells) > 1 }) {
-		// Blanks separate the columns only if they split the top row like all the others.
+		// Blanks may as well lie inside labels. They separate columns if the first then holds ids, or a title says so.
 		split, err := arrayio.ReadRecords(path)
 		if err != nil {
 			return nil, err
 		}
-		if width := usualWidth(split); !slices.ContainsFunc(split[len(split)/2:], func(r arrayio.Record) bool { return len(r.Cells) != width }) {
+		if hasDistinctFirsts(split) || slices.ContainsFunc(split[:min(len(split), mostTitleRows)], func(r arrayio.Record) bool {
+			return findTitle(r.Cells, append([]string{column}, subjectTitles...)...) >= 0
+		}) {
 			records = split
 		}
 	}
@@ -64,7 +68,7 @@ func readTable(source string) (*table, error) {
 	width, top := usualWidth(records), records[:min(len(records), mostTitleRows)]
 	wide := func(r arrayio.Record) bool { return len(r.Cells) >= max(width-1, min(width, 2)) }
 	start := slices.IndexFunc(top, func(r arrayio.Record) bool {
-		return column != "" && findTitle(r.Cells, column) >= 0 || wide(r) && findTitle(r.Cells[:min(2, len(r.Cells))], idTitles[:5]...) >= 0
+		return column != "" && findTitle(r.Cells, column) >= 0 || wide(r) && findTitle(r.Cells[:min(2, len(r.Cells))], subjectTitles...) >= 0
 	})
 	if start < 0 {
 		start = max(0, slices.IndexFunc(top, wide))
@@ -150,11 +154,16 @@ func (t *table) inOrder(count int, things string) (id int, err error) {
 	if id = findTitle(t.header(), idTitles...); last == 0 {
 		return -1, nil
 	}
-	firsts := each(t.rows, func(r arrayio.Record) string { return r.Cells[0] })
-	if _, mismatch := findOrder(firsts, firsts); id < 0 && mismatch == "" {
+	if id < 0 && hasDistinctFirsts(t.rows) {
 		id = 0
 	}
 	return id, nil
+}
+
+func hasDistinctFirsts(records []arrayio.Record) bool {
+	firsts := each(records, func(r arrayio.Record) string { return r.Cells[0] })
+	_, mismatch := findOrder(firsts, firsts)
+	return mismatch == ""
 }
 
 func isBinary(source string) bool {

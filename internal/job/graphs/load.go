@@ -9,6 +9,7 @@ import (
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
+	"github.com/connectome/connectome/internal/symmetry"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -65,5 +66,5 @@ func Condensed[T kernel.Float](ctx context.Context, s store.Reader, g *pb.Graph)
 	if err := t.Read(ctx, s); err != nil {
 		return nil, nil, err
 	}
-	return t.Weights, t.Notes, CheckSymmetry(t.Symmetry)
+	return t.Weights, t.Notes, symmetry.Check(t.Symmetry)
 }

@@ -2,37 +2,13 @@ package graphs
 
 import (
 	"context"
-	"fmt"
-	"math"
 
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/store"
+	"github.com/connectome/connectome/internal/symmetry"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
-
-// asymmetryTolerance is relative to the greatest magnitude. It admits float32 rounding, and text of six digits.
-const asymmetryTolerance = 1e-5
-
-// CheckSymmetry refuses a matrix, given its tiles, unless it is symmetric to within rounding or has an empty triangle.
-func CheckSymmetry(tiles ...*pb.Symmetry) error {
-	var upper, lower float64
-	var worst *pb.Symmetry
-	for _, s := range tiles {
-		upper, lower = max(upper, s.GetUpper()), max(lower, s.GetLower())
-		if mismatch(s) > mismatch(worst) {
-			worst = s
-		}
-	}
-	if upper == 0 || lower == 0 || mismatch(worst) <= asymmetryTolerance*max(upper, lower) {
-		return nil
-	}
-	i, j := worst.GetRow()+1, worst.GetColumn()+1
-	return fmt.Errorf("the matrix is not symmetric: row %d, column %d is %.7g, but row %d, column %d is %.7g",
-		i, j, worst.GetAbove(), j, i, worst.GetBelow())
-}
-
-func mismatch(s *pb.Symmetry) float64 { return math.Abs(s.GetAbove() - s.GetBelow()) }
 
 // block returns the given rows and columns of the graph's matrix. A part is copied to the matrix that room returns.
 func (t *Tile[T]) block(ctx context.Context, s store.Reader, rows, columns Span, room func(rows, columns int) kernel.Matrix[T]) (kernel.Matrix[T], error) {
@@ -69,7 +45,7 @@ func (t *Tile[T]) readMatrix(ctx context.Context, s store.Reader) error {
 	}
 	if greatest == 0 {
 		t.supplied = upper
-	} else if float64(greatest) > asymmetryTolerance/2*float64(max(above, below)) {
+	} else if float64(greatest) > symmetry.Tolerance/2*float64(max(above, below)) {
 		t.findMismatch(upper, lower, greatest)
 	}
 	return ctx.Err()
@@ -117,7 +93,7 @@ func (t *Tile[T]) findGap(upper, lower kernel.Matrix[T]) error {
 func (t *Tile[T]) findMismatch(upper, lower kernel.Matrix[T], greatest T) {
 	s := t.Symmetry
 	t.eachSegment(upper, lower, func(i, j int, above, below []T) {
-		for k := 0; k < len(above) && mismatch(s) == 0; k++ {
+		for k := 0; k < len(above) && symmetry.Mismatch(s) == 0; k++ {
 			if difference := above[k] - below[k]; difference == greatest || difference == -greatest {
 				s.Row, s.Column = int64(t.Rows.Start+i), int64(t.Columns.Start+j+k)
 				s.Above, s.Below = float64(above[k]), float64(below[k])

@@ -56,7 +56,7 @@ type Tile[T kernel.Float] struct {
 	Weights []T
 
 	Notes *pb.GraphNotes
-	// Symmetry is set for a matrix. [CheckSymmetry] needs that of all its tiles.
+	// Symmetry is set for a matrix. symmetry.Check needs that of all its tiles.
 	Symmetry *pb.Symmetry
 
 	rule     kernel.Rule[T]

@@ -8,6 +8,7 @@ import (
 
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/graphs"
+	"github.com/connectome/connectome/internal/symmetry"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -114,7 +115,7 @@ func (p *plan) sortTiles(ctx context.Context, r job.Runner) error {
 		return err
 	}
 	for _, m := range p.members {
-		if err := graphs.CheckSymmetry(symmetries[m]...); err != nil {
+		if err := symmetry.Check(symmetries[m]...); err != nil {
 			return fmt.Errorf("%s: %w", m.name, err)
 		}
 		for _, panel := range m.panels {
