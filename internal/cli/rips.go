@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math"
 
 	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/internal/arrayio"
-	"github.com/connectome/connectome/internal/atomicfile"
 	"github.com/connectome/connectome/internal/report"
 	"github.com/connectome/connectome/internal/table"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -20,7 +18,7 @@ type ripsCommand struct {
 	Distances  bool                    `xor:"metric" help:"The file is a matrix of distances, not a connectome. Short for --rips-metric distance."`
 	RipsMetric wordFlag[pb.RipsMetric] `xor:"metric" help:"How weights become distances: correlation (sqrt(1-w), the default), distance or shortest-path." placeholder:"NAME"`
 	Output     string                  `short:"o" help:"Write h0 and h1, each rows of (birth, death), to an npz or safetensors file." placeholder:"FILE"`
-	Plot       string                  `help:"Draw the diagram in an SVG or PNG file." placeholder:"FILE"`
+	Plot       plotFile                `help:"Draw the diagram in an SVG or PNG file." placeholder:"FILE"`
 	computeFlags
 }
 
@@ -33,8 +31,10 @@ func (*ripsCommand) Help() string {
 }
 
 func (r *ripsCommand) Run(ctx context.Context, con *console) error {
-	format, err := r.check()
-	if err != nil {
+	if err := r.checkOutputs([]string{r.Output, string(r.Plot)}); err != nil {
+		return err
+	}
+	if err := arrayio.CheckSave(r.Output, 2); r.Output != "" && err != nil {
 		return err
 	}
 	if r.Distances {
@@ -51,10 +51,8 @@ func (r *ripsCommand) Run(ctx context.Context, con *console) error {
 			return err
 		}
 	}
-	if r.Plot != "" {
-		if err := atomicfile.Write(r.Plot, 0o666, func(w io.Writer) error { return diagramFigure(d).Write(w, format) }); err != nil {
-			return err
-		}
+	if err := r.Plot.write(func() report.Figure { return diagramFigure(d) }); err != nil {
+		return err
 	}
 	return con.print(r.JSON, diagramJSON{d.Members, d.Nodes, barsJSON(d.H0), barsJSON(d.H1)}, diagramTable(d))
 }
@@ -64,17 +62,6 @@ type diagramJSON struct {
 	Nodes int      `json:"nodes"`
 	H0    [][2]any `json:"h0"`
 	H1    [][2]any `json:"h1"`
-}
-
-// check refuses outputs that cannot be written, and returns the plot's format.
-func (r *ripsCommand) check() (format report.Format, err error) {
-	if r.Output != "" {
-		err = arrayio.CheckSave(r.Output, 2)
-	}
-	if err == nil && r.Plot != "" {
-		format, err = report.FormatOf(r.Plot)
-	}
-	return format, cmp.Or(err, r.checkOutputs([]string{r.Output, r.Plot}))
 }
 
 func barsOutput(key string, bars []client.Bar) arrayio.Output {
@@ -103,7 +90,7 @@ func diagramTable(d *client.Diagram) *pb.Table {
 		for _, b := range bars {
 			total, longest = total+b.Death-b.Birth, max(longest, b.Death-b.Birth)
 		}
-		table.Add(t, dimension, len(bars), 1-dimension, fmt.Sprintf("%.6g", total), fmt.Sprintf("%.6g", longest))
+		table.Add(t, dimension, len(bars), 1-dimension, short(total), short(longest))
 	}
 	return t
 }
