@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // func splitAVX2F32(src *byte, left *byte, right *byte, n int, step int, pivot float64) int
-// Requires: AVX, AVX2, BMI2, POPCNT, SSE2
+// Requires: AVX, AVX2, BMI2, MMX+, POPCNT, SSE2
 TEXT ·splitAVX2F32(SB), NOSPLIT, $0-56
 	MOVQ         src+0(FP), AX
 	MOVQ         left+8(FP), CX
@@ -39,196 +39,28 @@ TEXT ·splitAVX2F32(SB), NOSPLIT, $0-56
 	LEAQ         -32(DX)(R9*4), DX
 
 whole:
-	SHRQ      $0x03, BX
-	TESTQ     $0x00000001, BX
-	JZ        after1
-	VMOVUPS   (AX), Y1
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y1, Y2
-	VMOVMSKPS Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMPS   Y1, Y2, Y1
-	POPCNTQ   R8, R8
-	VMOVUPS   Y1, (CX)
-	VMOVUPS   Y1, (DX)
-	LEAQ      (CX)(R8*4), CX
-	LEAQ      -32(DX)(R8*4), DX
+	SHRQ   $0x03, BX
+	IMUL3Q $0x00000080, SI, R8
 
-after1:
-	TESTQ     $0x00000002, BX
-	JZ        after2
-	VMOVUPS   (AX), Y1
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y1, Y2
-	VMOVMSKPS Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMPS   Y1, Y2, Y1
-	POPCNTQ   R8, R8
-	VMOVUPS   (AX), Y2
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y2, Y3
-	VMOVMSKPS Y3, R9
-	VPMOVZXBD (DI)(R9*8), Y3
-	VPERMPS   Y2, Y3, Y2
-	POPCNTQ   R9, R9
-	VMOVUPS   Y1, (CX)
-	VMOVUPS   Y1, (DX)
-	LEAQ      (CX)(R8*4), CX
-	LEAQ      -32(DX)(R8*4), DX
-	VMOVUPS   Y2, (CX)
-	VMOVUPS   Y2, (DX)
-	LEAQ      (CX)(R9*4), CX
-	LEAQ      -32(DX)(R9*4), DX
-
-after2:
-	TESTQ     $0x00000004, BX
-	JZ        after4
-	VMOVUPS   (AX), Y1
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y1, Y2
-	VMOVMSKPS Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMPS   Y1, Y2, Y1
-	POPCNTQ   R8, R8
-	VMOVUPS   (AX), Y2
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y2, Y3
-	VMOVMSKPS Y3, R9
-	VPMOVZXBD (DI)(R9*8), Y3
-	VPERMPS   Y2, Y3, Y2
-	POPCNTQ   R9, R9
-	VMOVUPS   (AX), Y3
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y3, Y4
-	VMOVMSKPS Y4, R10
-	VPMOVZXBD (DI)(R10*8), Y4
-	VPERMPS   Y3, Y4, Y3
-	POPCNTQ   R10, R10
-	VMOVUPS   (AX), Y4
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y4, Y5
-	VMOVMSKPS Y5, R11
-	VPMOVZXBD (DI)(R11*8), Y5
-	VPERMPS   Y4, Y5, Y4
-	POPCNTQ   R11, R11
-	VMOVUPS   Y1, (CX)
-	VMOVUPS   Y1, (DX)
-	LEAQ      (CX)(R8*4), CX
-	LEAQ      -32(DX)(R8*4), DX
-	VMOVUPS   Y2, (CX)
-	VMOVUPS   Y2, (DX)
-	LEAQ      (CX)(R9*4), CX
-	LEAQ      -32(DX)(R9*4), DX
-	VMOVUPS   Y3, (CX)
-	VMOVUPS   Y3, (DX)
-	LEAQ      (CX)(R10*4), CX
-	LEAQ      -32(DX)(R10*4), DX
-	VMOVUPS   Y4, (CX)
-	VMOVUPS   Y4, (DX)
-	LEAQ      (CX)(R11*4), CX
-	LEAQ      -32(DX)(R11*4), DX
-
-after4:
-	SHRQ $0x03, BX
-	JZ   done
-
-group:
-	VMOVUPS   (AX), Y1
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y1, Y2
-	VMOVMSKPS Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMPS   Y1, Y2, Y1
-	POPCNTQ   R8, R8
-	VMOVUPS   (AX), Y2
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y2, Y3
-	VMOVMSKPS Y3, R9
-	VPMOVZXBD (DI)(R9*8), Y3
-	VPERMPS   Y2, Y3, Y2
-	POPCNTQ   R9, R9
-	VMOVUPS   (AX), Y3
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y3, Y4
-	VMOVMSKPS Y4, R10
-	VPMOVZXBD (DI)(R10*8), Y4
-	VPERMPS   Y3, Y4, Y3
-	POPCNTQ   R10, R10
-	VMOVUPS   (AX), Y4
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y4, Y5
-	VMOVMSKPS Y5, R11
-	VPMOVZXBD (DI)(R11*8), Y5
-	VPERMPS   Y4, Y5, Y4
-	POPCNTQ   R11, R11
-	VMOVUPS   (AX), Y5
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y5, Y6
-	VMOVMSKPS Y6, R12
-	VPMOVZXBD (DI)(R12*8), Y6
-	VPERMPS   Y5, Y6, Y5
-	POPCNTQ   R12, R12
-	VMOVUPS   (AX), Y6
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y6, Y7
-	VMOVMSKPS Y7, R13
-	VPMOVZXBD (DI)(R13*8), Y7
-	VPERMPS   Y6, Y7, Y6
-	POPCNTQ   R13, R13
-	VMOVUPS   (AX), Y7
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y7, Y8
-	VMOVMSKPS Y8, R14
-	VPMOVZXBD (DI)(R14*8), Y8
-	VPERMPS   Y7, Y8, Y7
-	POPCNTQ   R14, R14
-	VMOVUPS   (AX), Y8
-	ADDQ      SI, AX
-	VCMPPS    $0x11, Y0, Y8, Y9
-	VMOVMSKPS Y9, R15
-	VPMOVZXBD (DI)(R15*8), Y9
-	VPERMPS   Y8, Y9, Y8
-	POPCNTQ   R15, R15
-	VMOVUPS   Y1, (CX)
-	VMOVUPS   Y1, (DX)
-	LEAQ      (CX)(R8*4), CX
-	LEAQ      -32(DX)(R8*4), DX
-	VMOVUPS   Y2, (CX)
-	VMOVUPS   Y2, (DX)
-	LEAQ      (CX)(R9*4), CX
-	LEAQ      -32(DX)(R9*4), DX
-	VMOVUPS   Y3, (CX)
-	VMOVUPS   Y3, (DX)
-	LEAQ      (CX)(R10*4), CX
-	LEAQ      -32(DX)(R10*4), DX
-	VMOVUPS   Y4, (CX)
-	VMOVUPS   Y4, (DX)
-	LEAQ      (CX)(R11*4), CX
-	LEAQ      -32(DX)(R11*4), DX
-	VMOVUPS   Y5, (CX)
-	VMOVUPS   Y5, (DX)
-	LEAQ      (CX)(R12*4), CX
-	LEAQ      -32(DX)(R12*4), DX
-	VMOVUPS   Y6, (CX)
-	VMOVUPS   Y6, (DX)
-	LEAQ      (CX)(R13*4), CX
-	LEAQ      -32(DX)(R13*4), DX
-	VMOVUPS   Y7, (CX)
-	VMOVUPS   Y7, (DX)
-	LEAQ      (CX)(R14*4), CX
-	LEAQ      -32(DX)(R14*4), DX
-	VMOVUPS   Y8, (CX)
-	VMOVUPS   Y8, (DX)
-	LEAQ      (CX)(R15*4), CX
-	LEAQ      -32(DX)(R15*4), DX
-	DECQ      BX
-	JNZ       group
-
-done:
-	MOVQ left+8(FP), AX
-	SUBQ AX, CX
-	SHRQ $0x02, CX
-	MOVQ CX, ret+48(FP)
+vector:
+	VMOVUPS    (AX), Y1
+	PREFETCHT0 (AX)(R8*1)
+	ADDQ       SI, AX
+	VCMPPS     $0x11, Y0, Y1, Y2
+	VMOVMSKPS  Y2, R9
+	VPMOVZXBD  (DI)(R9*8), Y2
+	VPERMPS    Y1, Y2, Y1
+	POPCNTQ    R9, R9
+	VMOVUPS    Y1, (CX)
+	VMOVUPS    Y1, (DX)
+	LEAQ       (CX)(R9*4), CX
+	LEAQ       -32(DX)(R9*4), DX
+	DECQ       BX
+	JNZ        vector
+	MOVQ       left+8(FP), AX
+	SUBQ       AX, CX
+	SHRQ       $0x02, CX
+	MOVQ       CX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -1260,7 +1092,7 @@ TEXT ·network8AVX2F32(SB), NOSPLIT, $0-24
 	RET
 
 // func splitAVX2F64(src *byte, left *byte, right *byte, n int, step int, pivot float64) int
-// Requires: AVX, AVX2, BMI2, POPCNT, SSE2
+// Requires: AVX, AVX2, BMI2, MMX+, POPCNT, SSE2
 TEXT ·splitAVX2F64(SB), NOSPLIT, $0-56
 	MOVQ         src+0(FP), AX
 	MOVQ         left+8(FP), CX
@@ -1296,196 +1128,28 @@ TEXT ·splitAVX2F64(SB), NOSPLIT, $0-56
 	LEAQ         -32(DX)(R9*4), DX
 
 whole:
-	SHRQ      $0x02, BX
-	TESTQ     $0x00000001, BX
-	JZ        after1
-	VMOVUPS   (AX), Y1
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y1, Y2
-	VMOVMSKPS Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMPS   Y1, Y2, Y1
-	POPCNTQ   R8, R8
-	VMOVUPS   Y1, (CX)
-	VMOVUPS   Y1, (DX)
-	LEAQ      (CX)(R8*4), CX
-	LEAQ      -32(DX)(R8*4), DX
+	SHRQ   $0x02, BX
+	IMUL3Q $0x00000080, SI, R8
 
-after1:
-	TESTQ     $0x00000002, BX
-	JZ        after2
-	VMOVUPS   (AX), Y1
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y1, Y2
-	VMOVMSKPS Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMPS   Y1, Y2, Y1
-	POPCNTQ   R8, R8
-	VMOVUPS   (AX), Y2
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y2, Y3
-	VMOVMSKPS Y3, R9
-	VPMOVZXBD (DI)(R9*8), Y3
-	VPERMPS   Y2, Y3, Y2
-	POPCNTQ   R9, R9
-	VMOVUPS   Y1, (CX)
-	VMOVUPS   Y1, (DX)
-	LEAQ      (CX)(R8*4), CX
-	LEAQ      -32(DX)(R8*4), DX
-	VMOVUPS   Y2, (CX)
-	VMOVUPS   Y2, (DX)
-	LEAQ      (CX)(R9*4), CX
-	LEAQ      -32(DX)(R9*4), DX
-
-after2:
-	TESTQ     $0x00000004, BX
-	JZ        after4
-	VMOVUPS   (AX), Y1
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y1, Y2
-	VMOVMSKPS Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMPS   Y1, Y2, Y1
-	POPCNTQ   R8, R8
-	VMOVUPS   (AX), Y2
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y2, Y3
-	VMOVMSKPS Y3, R9
-	VPMOVZXBD (DI)(R9*8), Y3
-	VPERMPS   Y2, Y3, Y2
-	POPCNTQ   R9, R9
-	VMOVUPS   (AX), Y3
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y3, Y4
-	VMOVMSKPS Y4, R10
-	VPMOVZXBD (DI)(R10*8), Y4
-	VPERMPS   Y3, Y4, Y3
-	POPCNTQ   R10, R10
-	VMOVUPS   (AX), Y4
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y4, Y5
-	VMOVMSKPS Y5, R11
-	VPMOVZXBD (DI)(R11*8), Y5
-	VPERMPS   Y4, Y5, Y4
-	POPCNTQ   R11, R11
-	VMOVUPS   Y1, (CX)
-	VMOVUPS   Y1, (DX)
-	LEAQ      (CX)(R8*4), CX
-	LEAQ      -32(DX)(R8*4), DX
-	VMOVUPS   Y2, (CX)
-	VMOVUPS   Y2, (DX)
-	LEAQ      (CX)(R9*4), CX
-	LEAQ      -32(DX)(R9*4), DX
-	VMOVUPS   Y3, (CX)
-	VMOVUPS   Y3, (DX)
-	LEAQ      (CX)(R10*4), CX
-	LEAQ      -32(DX)(R10*4), DX
-	VMOVUPS   Y4, (CX)
-	VMOVUPS   Y4, (DX)
-	LEAQ      (CX)(R11*4), CX
-	LEAQ      -32(DX)(R11*4), DX
-
-after4:
-	SHRQ $0x03, BX
-	JZ   done
-
-group:
-	VMOVUPS   (AX), Y1
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y1, Y2
-	VMOVMSKPS Y2, R8
-	VPMOVZXBD (DI)(R8*8), Y2
-	VPERMPS   Y1, Y2, Y1
-	POPCNTQ   R8, R8
-	VMOVUPS   (AX), Y2
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y2, Y3
-	VMOVMSKPS Y3, R9
-	VPMOVZXBD (DI)(R9*8), Y3
-	VPERMPS   Y2, Y3, Y2
-	POPCNTQ   R9, R9
-	VMOVUPS   (AX), Y3
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y3, Y4
-	VMOVMSKPS Y4, R10
-	VPMOVZXBD (DI)(R10*8), Y4
-	VPERMPS   Y3, Y4, Y3
-	POPCNTQ   R10, R10
-	VMOVUPS   (AX), Y4
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y4, Y5
-	VMOVMSKPS Y5, R11
-	VPMOVZXBD (DI)(R11*8), Y5
-	VPERMPS   Y4, Y5, Y4
-	POPCNTQ   R11, R11
-	VMOVUPS   (AX), Y5
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y5, Y6
-	VMOVMSKPS Y6, R12
-	VPMOVZXBD (DI)(R12*8), Y6
-	VPERMPS   Y5, Y6, Y5
-	POPCNTQ   R12, R12
-	VMOVUPS   (AX), Y6
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y6, Y7
-	VMOVMSKPS Y7, R13
-	VPMOVZXBD (DI)(R13*8), Y7
-	VPERMPS   Y6, Y7, Y6
-	POPCNTQ   R13, R13
-	VMOVUPS   (AX), Y7
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y7, Y8
-	VMOVMSKPS Y8, R14
-	VPMOVZXBD (DI)(R14*8), Y8
-	VPERMPS   Y7, Y8, Y7
-	POPCNTQ   R14, R14
-	VMOVUPS   (AX), Y8
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Y0, Y8, Y9
-	VMOVMSKPS Y9, R15
-	VPMOVZXBD (DI)(R15*8), Y9
-	VPERMPS   Y8, Y9, Y8
-	POPCNTQ   R15, R15
-	VMOVUPS   Y1, (CX)
-	VMOVUPS   Y1, (DX)
-	LEAQ      (CX)(R8*4), CX
-	LEAQ      -32(DX)(R8*4), DX
-	VMOVUPS   Y2, (CX)
-	VMOVUPS   Y2, (DX)
-	LEAQ      (CX)(R9*4), CX
-	LEAQ      -32(DX)(R9*4), DX
-	VMOVUPS   Y3, (CX)
-	VMOVUPS   Y3, (DX)
-	LEAQ      (CX)(R10*4), CX
-	LEAQ      -32(DX)(R10*4), DX
-	VMOVUPS   Y4, (CX)
-	VMOVUPS   Y4, (DX)
-	LEAQ      (CX)(R11*4), CX
-	LEAQ      -32(DX)(R11*4), DX
-	VMOVUPS   Y5, (CX)
-	VMOVUPS   Y5, (DX)
-	LEAQ      (CX)(R12*4), CX
-	LEAQ      -32(DX)(R12*4), DX
-	VMOVUPS   Y6, (CX)
-	VMOVUPS   Y6, (DX)
-	LEAQ      (CX)(R13*4), CX
-	LEAQ      -32(DX)(R13*4), DX
-	VMOVUPS   Y7, (CX)
-	VMOVUPS   Y7, (DX)
-	LEAQ      (CX)(R14*4), CX
-	LEAQ      -32(DX)(R14*4), DX
-	VMOVUPS   Y8, (CX)
-	VMOVUPS   Y8, (DX)
-	LEAQ      (CX)(R15*4), CX
-	LEAQ      -32(DX)(R15*4), DX
-	DECQ      BX
-	JNZ       group
-
-done:
-	MOVQ left+8(FP), AX
-	SUBQ AX, CX
-	SHRQ $0x03, CX
-	MOVQ CX, ret+48(FP)
+vector:
+	VMOVUPS    (AX), Y1
+	PREFETCHT0 (AX)(R8*1)
+	ADDQ       SI, AX
+	VCMPPD     $0x11, Y0, Y1, Y2
+	VMOVMSKPS  Y2, R9
+	VPMOVZXBD  (DI)(R9*8), Y2
+	VPERMPS    Y1, Y2, Y1
+	POPCNTQ    R9, R9
+	VMOVUPS    Y1, (CX)
+	VMOVUPS    Y1, (DX)
+	LEAQ       (CX)(R9*4), CX
+	LEAQ       -32(DX)(R9*4), DX
+	DECQ       BX
+	JNZ        vector
+	MOVQ       left+8(FP), AX
+	SUBQ       AX, CX
+	SHRQ       $0x03, CX
+	MOVQ       CX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -1875,268 +1539,75 @@ TEXT ·network8AVX2F64(SB), NOSPLIT, $0-24
 	RET
 
 // func splitAVX512F32(src *byte, left *byte, right *byte, n int, step int, pivot float64) int
-// Requires: AVX, AVX512F, BMI2, POPCNT, SSE2
+// Requires: AVX, AVX512F, BMI2, MMX+, POPCNT, SSE2
 TEXT ·splitAVX512F32(SB), NOSPLIT, $0-56
-	MOVQ          src+0(FP), AX
-	MOVQ          left+8(FP), CX
-	MOVQ          right+16(FP), DX
-	MOVQ          n+24(FP), BX
-	MOVQ          step+32(FP), SI
-	MOVSD         pivot+40(FP), X0
-	VCVTSD2SS     X0, X0, X0
-	VBROADCASTSS  X0, Z0
-	LEAQ          words8409cca5<>+0(SB), DI
-	VMOVUPS       wordsc3ea20b5<>+0(SB), Z1
-	MOVQ          BX, DI
-	ANDQ          $0x0f, DI
-	JZ            whole
-	VMOVUPS       (AX), Z2
-	LEAQ          (AX)(DI*4), AX
-	MOVQ          $0x0000ffff, R8
-	BZHIQ         DI, R8, DI
-	XORQ          DI, R8
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R9
-	ANDQ          DI, R9
-	ORQ           R9, R8
-	KMOVW         R9, K1
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z3
-	VPERMPS       Z3, Z1, Z3
-	VCOMPRESSPS   Z2, K1, Z3
-	VMOVUPS       Z3, (CX)
-	KMOVW         R8, K1
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z3
-	VPERMPS       Z3, Z1, Z3
-	VCOMPRESSPS   Z2, K1, Z3
-	VMOVUPS       Z3, (DX)
-	POPCNTQ       R9, R9
-	POPCNTQ       R8, R8
-	LEAQ          (CX)(R9*4), CX
-	LEAQ          -64(DX)(R8*4), DX
+	MOVQ         src+0(FP), AX
+	MOVQ         left+8(FP), CX
+	MOVQ         right+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         step+32(FP), SI
+	MOVSD        pivot+40(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	LEAQ         words8409cca5<>+0(SB), DI
+	VMOVUPS      wordsc3ea20b5<>+0(SB), Z1
+	MOVQ         BX, DI
+	ANDQ         $0x0f, DI
+	JZ           whole
+	VMOVUPS      (AX), Z2
+	LEAQ         (AX)(DI*4), AX
+	MOVQ         $0x0000ffff, R8
+	BZHIQ        DI, R8, DI
+	XORQ         DI, R8
+	VCMPPS       $0x11, Z0, Z2, K1
+	KMOVW        K1, R9
+	ANDQ         DI, R9
+	ORQ          R9, R8
+	KMOVW        R9, K1
+	VMOVUPS      Z2, Z3
+	KNOTW        K1, K2
+	VCOMPRESSPS  Z2, K2, Z3
+	VPERMPS      Z3, Z1, Z3
+	VCOMPRESSPS  Z2, K1, Z3
+	VMOVUPS      Z3, (CX)
+	KMOVW        R8, K1
+	VMOVUPS      Z2, Z3
+	KNOTW        K1, K2
+	VCOMPRESSPS  Z2, K2, Z3
+	VPERMPS      Z3, Z1, Z3
+	VCOMPRESSPS  Z2, K1, Z3
+	VMOVUPS      Z3, (DX)
+	POPCNTQ      R9, R9
+	POPCNTQ      R8, R8
+	LEAQ         (CX)(R9*4), CX
+	LEAQ         -64(DX)(R8*4), DX
 
 whole:
-	SHRQ          $0x04, BX
-	TESTQ         $0x00000001, BX
-	JZ            after1
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, DI
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z3
-	VPERMPS       Z3, Z1, Z3
-	VCOMPRESSPS   Z2, K1, Z3
-	POPCNTQ       DI, DI
-	VMOVUPS       Z3, (CX)
-	VMOVUPS       Z3, (DX)
-	LEAQ          (CX)(DI*4), CX
-	LEAQ          -64(DX)(DI*4), DX
+	SHRQ   $0x04, BX
+	IMUL3Q $0x00000040, SI, DI
 
-after1:
-	TESTQ         $0x00000002, BX
-	JZ            after2
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, DI
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z3
-	VPERMPS       Z3, Z1, Z3
-	VCOMPRESSPS   Z2, K1, Z3
-	POPCNTQ       DI, DI
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R8
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z4
-	VPERMPS       Z4, Z1, Z4
-	VCOMPRESSPS   Z2, K1, Z4
-	POPCNTQ       R8, R8
-	VMOVUPS       Z3, (CX)
-	VMOVUPS       Z3, (DX)
-	LEAQ          (CX)(DI*4), CX
-	LEAQ          -64(DX)(DI*4), DX
-	VMOVUPS       Z4, (CX)
-	VMOVUPS       Z4, (DX)
-	LEAQ          (CX)(R8*4), CX
-	LEAQ          -64(DX)(R8*4), DX
-
-after2:
-	TESTQ         $0x00000004, BX
-	JZ            after4
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, DI
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z3
-	VPERMPS       Z3, Z1, Z3
-	VCOMPRESSPS   Z2, K1, Z3
-	POPCNTQ       DI, DI
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R8
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z4
-	VPERMPS       Z4, Z1, Z4
-	VCOMPRESSPS   Z2, K1, Z4
-	POPCNTQ       R8, R8
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R9
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z5
-	VPERMPS       Z5, Z1, Z5
-	VCOMPRESSPS   Z2, K1, Z5
-	POPCNTQ       R9, R9
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R10
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z6
-	VPERMPS       Z6, Z1, Z6
-	VCOMPRESSPS   Z2, K1, Z6
-	POPCNTQ       R10, R10
-	VMOVUPS       Z3, (CX)
-	VMOVUPS       Z3, (DX)
-	LEAQ          (CX)(DI*4), CX
-	LEAQ          -64(DX)(DI*4), DX
-	VMOVUPS       Z4, (CX)
-	VMOVUPS       Z4, (DX)
-	LEAQ          (CX)(R8*4), CX
-	LEAQ          -64(DX)(R8*4), DX
-	VMOVUPS       Z5, (CX)
-	VMOVUPS       Z5, (DX)
-	LEAQ          (CX)(R9*4), CX
-	LEAQ          -64(DX)(R9*4), DX
-	VMOVUPS       Z6, (CX)
-	VMOVUPS       Z6, (DX)
-	LEAQ          (CX)(R10*4), CX
-	LEAQ          -64(DX)(R10*4), DX
-
-after4:
-	SHRQ $0x03, BX
-	JZ   done
-
-group:
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, DI
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z3
-	VPERMPS       Z3, Z1, Z3
-	VCOMPRESSPS   Z2, K1, Z3
-	POPCNTQ       DI, DI
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R8
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z4
-	VPERMPS       Z4, Z1, Z4
-	VCOMPRESSPS   Z2, K1, Z4
-	POPCNTQ       R8, R8
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R9
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z5
-	VPERMPS       Z5, Z1, Z5
-	VCOMPRESSPS   Z2, K1, Z5
-	POPCNTQ       R9, R9
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R10
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z6
-	VPERMPS       Z6, Z1, Z6
-	VCOMPRESSPS   Z2, K1, Z6
-	POPCNTQ       R10, R10
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R11
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z7
-	VPERMPS       Z7, Z1, Z7
-	VCOMPRESSPS   Z2, K1, Z7
-	POPCNTQ       R11, R11
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R12
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z8
-	VPERMPS       Z8, Z1, Z8
-	VCOMPRESSPS   Z2, K1, Z8
-	POPCNTQ       R12, R12
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R13
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z9
-	VPERMPS       Z9, Z1, Z9
-	VCOMPRESSPS   Z2, K1, Z9
-	POPCNTQ       R13, R13
-	VMOVUPS       (AX), Z2
-	ADDQ          SI, AX
-	VCMPPS        $0x11, Z0, Z2, K1
-	KMOVW         K1, R14
-	KNOTW         K1, K2
-	VCOMPRESSPS.Z Z2, K2, Z10
-	VPERMPS       Z10, Z1, Z10
-	VCOMPRESSPS   Z2, K1, Z10
-	POPCNTQ       R14, R14
-	VMOVUPS       Z3, (CX)
-	VMOVUPS       Z3, (DX)
-	LEAQ          (CX)(DI*4), CX
-	LEAQ          -64(DX)(DI*4), DX
-	VMOVUPS       Z4, (CX)
-	VMOVUPS       Z4, (DX)
-	LEAQ          (CX)(R8*4), CX
-	LEAQ          -64(DX)(R8*4), DX
-	VMOVUPS       Z5, (CX)
-	VMOVUPS       Z5, (DX)
-	LEAQ          (CX)(R9*4), CX
-	LEAQ          -64(DX)(R9*4), DX
-	VMOVUPS       Z6, (CX)
-	VMOVUPS       Z6, (DX)
-	LEAQ          (CX)(R10*4), CX
-	LEAQ          -64(DX)(R10*4), DX
-	VMOVUPS       Z7, (CX)
-	VMOVUPS       Z7, (DX)
-	LEAQ          (CX)(R11*4), CX
-	LEAQ          -64(DX)(R11*4), DX
-	VMOVUPS       Z8, (CX)
-	VMOVUPS       Z8, (DX)
-	LEAQ          (CX)(R12*4), CX
-	LEAQ          -64(DX)(R12*4), DX
-	VMOVUPS       Z9, (CX)
-	VMOVUPS       Z9, (DX)
-	LEAQ          (CX)(R13*4), CX
-	LEAQ          -64(DX)(R13*4), DX
-	VMOVUPS       Z10, (CX)
-	VMOVUPS       Z10, (DX)
-	LEAQ          (CX)(R14*4), CX
-	LEAQ          -64(DX)(R14*4), DX
-	DECQ          BX
-	JNZ           group
-
-done:
-	MOVQ left+8(FP), AX
-	SUBQ AX, CX
-	SHRQ $0x02, CX
-	MOVQ CX, ret+48(FP)
+vector:
+	VMOVUPS     (AX), Z2
+	PREFETCHT0  (AX)(DI*1)
+	ADDQ        SI, AX
+	VCMPPS      $0x11, Z0, Z2, K1
+	KMOVW       K1, R8
+	VMOVUPS     Z2, Z3
+	KNOTW       K1, K2
+	VCOMPRESSPS Z2, K2, Z3
+	VPERMPS     Z3, Z1, Z3
+	VCOMPRESSPS Z2, K1, Z3
+	POPCNTQ     R8, R8
+	VMOVUPS     Z3, (CX)
+	VMOVUPS     Z3, (DX)
+	LEAQ        (CX)(R8*4), CX
+	LEAQ        -64(DX)(R8*4), DX
+	DECQ        BX
+	JNZ         vector
+	MOVQ        left+8(FP), AX
+	SUBQ        AX, CX
+	SHRQ        $0x02, CX
+	MOVQ        CX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -4137,7 +3608,7 @@ TEXT ·network16AVX512F32(SB), NOSPLIT, $0-24
 	RET
 
 // func splitAVX512F64(src *byte, left *byte, right *byte, n int, step int, pivot float64) int
-// Requires: AVX, AVX512F, BMI2, POPCNT, SSE2
+// Requires: AVX, AVX512F, BMI2, MMX+, POPCNT, SSE2
 TEXT ·splitAVX512F64(SB), NOSPLIT, $0-56
 	MOVQ         src+0(FP), AX
 	MOVQ         left+8(FP), CX
@@ -4172,196 +3643,28 @@ TEXT ·splitAVX512F64(SB), NOSPLIT, $0-56
 	LEAQ         -64(DX)(R9*8), DX
 
 whole:
-	SHRQ      $0x03, BX
-	TESTQ     $0x00000001, BX
-	JZ        after1
-	VMOVUPS   (AX), Z1
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z1, K1
-	KMOVW     K1, R8
-	VPMOVZXBQ (DI)(R8*8), Z2
-	VPERMPD   Z1, Z2, Z1
-	POPCNTQ   R8, R8
-	VMOVUPS   Z1, (CX)
-	VMOVUPS   Z1, (DX)
-	LEAQ      (CX)(R8*8), CX
-	LEAQ      -64(DX)(R8*8), DX
+	SHRQ   $0x03, BX
+	IMUL3Q $0x00000040, SI, R8
 
-after1:
-	TESTQ     $0x00000002, BX
-	JZ        after2
-	VMOVUPS   (AX), Z1
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z1, K1
-	KMOVW     K1, R8
-	VPMOVZXBQ (DI)(R8*8), Z2
-	VPERMPD   Z1, Z2, Z1
-	POPCNTQ   R8, R8
-	VMOVUPS   (AX), Z2
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z2, K1
-	KMOVW     K1, R9
-	VPMOVZXBQ (DI)(R9*8), Z3
-	VPERMPD   Z2, Z3, Z2
-	POPCNTQ   R9, R9
-	VMOVUPS   Z1, (CX)
-	VMOVUPS   Z1, (DX)
-	LEAQ      (CX)(R8*8), CX
-	LEAQ      -64(DX)(R8*8), DX
-	VMOVUPS   Z2, (CX)
-	VMOVUPS   Z2, (DX)
-	LEAQ      (CX)(R9*8), CX
-	LEAQ      -64(DX)(R9*8), DX
-
-after2:
-	TESTQ     $0x00000004, BX
-	JZ        after4
-	VMOVUPS   (AX), Z1
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z1, K1
-	KMOVW     K1, R8
-	VPMOVZXBQ (DI)(R8*8), Z2
-	VPERMPD   Z1, Z2, Z1
-	POPCNTQ   R8, R8
-	VMOVUPS   (AX), Z2
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z2, K1
-	KMOVW     K1, R9
-	VPMOVZXBQ (DI)(R9*8), Z3
-	VPERMPD   Z2, Z3, Z2
-	POPCNTQ   R9, R9
-	VMOVUPS   (AX), Z3
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z3, K1
-	KMOVW     K1, R10
-	VPMOVZXBQ (DI)(R10*8), Z4
-	VPERMPD   Z3, Z4, Z3
-	POPCNTQ   R10, R10
-	VMOVUPS   (AX), Z4
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z4, K1
-	KMOVW     K1, R11
-	VPMOVZXBQ (DI)(R11*8), Z5
-	VPERMPD   Z4, Z5, Z4
-	POPCNTQ   R11, R11
-	VMOVUPS   Z1, (CX)
-	VMOVUPS   Z1, (DX)
-	LEAQ      (CX)(R8*8), CX
-	LEAQ      -64(DX)(R8*8), DX
-	VMOVUPS   Z2, (CX)
-	VMOVUPS   Z2, (DX)
-	LEAQ      (CX)(R9*8), CX
-	LEAQ      -64(DX)(R9*8), DX
-	VMOVUPS   Z3, (CX)
-	VMOVUPS   Z3, (DX)
-	LEAQ      (CX)(R10*8), CX
-	LEAQ      -64(DX)(R10*8), DX
-	VMOVUPS   Z4, (CX)
-	VMOVUPS   Z4, (DX)
-	LEAQ      (CX)(R11*8), CX
-	LEAQ      -64(DX)(R11*8), DX
-
-after4:
-	SHRQ $0x03, BX
-	JZ   done
-
-group:
-	VMOVUPS   (AX), Z1
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z1, K1
-	KMOVW     K1, R8
-	VPMOVZXBQ (DI)(R8*8), Z2
-	VPERMPD   Z1, Z2, Z1
-	POPCNTQ   R8, R8
-	VMOVUPS   (AX), Z2
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z2, K1
-	KMOVW     K1, R9
-	VPMOVZXBQ (DI)(R9*8), Z3
-	VPERMPD   Z2, Z3, Z2
-	POPCNTQ   R9, R9
-	VMOVUPS   (AX), Z3
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z3, K1
-	KMOVW     K1, R10
-	VPMOVZXBQ (DI)(R10*8), Z4
-	VPERMPD   Z3, Z4, Z3
-	POPCNTQ   R10, R10
-	VMOVUPS   (AX), Z4
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z4, K1
-	KMOVW     K1, R11
-	VPMOVZXBQ (DI)(R11*8), Z5
-	VPERMPD   Z4, Z5, Z4
-	POPCNTQ   R11, R11
-	VMOVUPS   (AX), Z5
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z5, K1
-	KMOVW     K1, R12
-	VPMOVZXBQ (DI)(R12*8), Z6
-	VPERMPD   Z5, Z6, Z5
-	POPCNTQ   R12, R12
-	VMOVUPS   (AX), Z6
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z6, K1
-	KMOVW     K1, R13
-	VPMOVZXBQ (DI)(R13*8), Z7
-	VPERMPD   Z6, Z7, Z6
-	POPCNTQ   R13, R13
-	VMOVUPS   (AX), Z7
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z7, K1
-	KMOVW     K1, R14
-	VPMOVZXBQ (DI)(R14*8), Z8
-	VPERMPD   Z7, Z8, Z7
-	POPCNTQ   R14, R14
-	VMOVUPS   (AX), Z8
-	ADDQ      SI, AX
-	VCMPPD    $0x11, Z0, Z8, K1
-	KMOVW     K1, R15
-	VPMOVZXBQ (DI)(R15*8), Z9
-	VPERMPD   Z8, Z9, Z8
-	POPCNTQ   R15, R15
-	VMOVUPS   Z1, (CX)
-	VMOVUPS   Z1, (DX)
-	LEAQ      (CX)(R8*8), CX
-	LEAQ      -64(DX)(R8*8), DX
-	VMOVUPS   Z2, (CX)
-	VMOVUPS   Z2, (DX)
-	LEAQ      (CX)(R9*8), CX
-	LEAQ      -64(DX)(R9*8), DX
-	VMOVUPS   Z3, (CX)
-	VMOVUPS   Z3, (DX)
-	LEAQ      (CX)(R10*8), CX
-	LEAQ      -64(DX)(R10*8), DX
-	VMOVUPS   Z4, (CX)
-	VMOVUPS   Z4, (DX)
-	LEAQ      (CX)(R11*8), CX
-	LEAQ      -64(DX)(R11*8), DX
-	VMOVUPS   Z5, (CX)
-	VMOVUPS   Z5, (DX)
-	LEAQ      (CX)(R12*8), CX
-	LEAQ      -64(DX)(R12*8), DX
-	VMOVUPS   Z6, (CX)
-	VMOVUPS   Z6, (DX)
-	LEAQ      (CX)(R13*8), CX
-	LEAQ      -64(DX)(R13*8), DX
-	VMOVUPS   Z7, (CX)
-	VMOVUPS   Z7, (DX)
-	LEAQ      (CX)(R14*8), CX
-	LEAQ      -64(DX)(R14*8), DX
-	VMOVUPS   Z8, (CX)
-	VMOVUPS   Z8, (DX)
-	LEAQ      (CX)(R15*8), CX
-	LEAQ      -64(DX)(R15*8), DX
-	DECQ      BX
-	JNZ       group
-
-done:
-	MOVQ left+8(FP), AX
-	SUBQ AX, CX
-	SHRQ $0x03, CX
-	MOVQ CX, ret+48(FP)
+vector:
+	VMOVUPS    (AX), Z1
+	PREFETCHT0 (AX)(R8*1)
+	ADDQ       SI, AX
+	VCMPPD     $0x11, Z0, Z1, K1
+	KMOVW      K1, R9
+	VPMOVZXBQ  (DI)(R9*8), Z2
+	VPERMPD    Z1, Z2, Z1
+	POPCNTQ    R9, R9
+	VMOVUPS    Z1, (CX)
+	VMOVUPS    Z1, (DX)
+	LEAQ       (CX)(R9*8), CX
+	LEAQ       -64(DX)(R9*8), DX
+	DECQ       BX
+	JNZ        vector
+	MOVQ       left+8(FP), AX
+	SUBQ       AX, CX
+	SHRQ       $0x03, CX
+	MOVQ       CX, ret+48(FP)
 	VZEROUPPER
 	RET
 

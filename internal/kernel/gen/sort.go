@@ -37,6 +37,9 @@ func partitionTable() operand.Mem {
 	})
 }
 
+// splitAhead is how many bytes ahead a split asks for its values.
+const splitAhead = 4096
+
 // emitSplit writes the kernel that moves values below the pivot up from left, and the others down from right.
 // Each vector is reordered to hold the lesser values first, and stored whole at both ends.
 func emitSplit(t target) {
@@ -72,9 +75,10 @@ func emitSplit(t target) {
 			lanes = build.K()
 			build.KMOVW(set.(reg.GPVirtual).As32(), lanes)
 		}
-		others, out := build.K(), t.vector()
+		// Compressing with zeroing would wait, on Zen 5, for the last value of its destination.
+		others, out := build.K(), t.fetch(v)
 		build.KNOTW(lanes, others)
-		build.VCOMPRESSPS_Z(v, others, out)
+		build.VCOMPRESSPS(v, others, out)
 		build.VPERMPS(out, reversal, out)
 		build.VCOMPRESSPS(v, lanes, out)
 		return out
@@ -108,39 +112,22 @@ func emitSplit(t target) {
 
 	build.Label("whole")
 	build.SHRQ(operand.U8(bits.Len(uint(t.lanes()))-1), n)
-	// Where speculative store bypass is off, as in most virtual machines, a load waits for the address of every earlier
-	// store, and those depend on the values. So a group of vectors is loaded and reordered before any is stored.
-	group := func(size int) {
-		outs, counts := make([]reg.VecVirtual, size), make([]reg.GPVirtual, size)
-		for k := range outs {
-			v := t.fetch(operand.Mem{Base: src})
-			build.ADDQ(step, src)
-			lanes, set := lesser(v)
-			outs[k], counts[k] = reordered(v, lanes, set), set
-			build.POPCNTQ(set, set)
-		}
-		for k, out := range outs {
-			build.VMOVUPS(out, operand.Mem{Base: left})
-			build.VMOVUPS(out, operand.Mem{Base: right})
-			advance(left, counts[k], 0)
-			advance(right, counts[k], -t.width())
-		}
-	}
-	const groupSize = 8
-	for size := 1; size < groupSize; size *= 2 {
-		build.TESTQ(operand.U32(size), n)
-		build.JZ(operand.LabelRef(fmt.Sprint("after", size)))
-		group(size)
-		build.Label(fmt.Sprint("after", size))
-	}
-	build.SHRQ(operand.U8(bits.Len(groupSize)-1), n)
-	build.JZ(operand.LabelRef("done"))
-	build.Label("group")
-	group(groupSize)
+	ahead := build.GP64()
+	build.IMUL3Q(operand.U32(splitAhead/t.width()), step, ahead)
+	build.Label("vector")
+	v = t.fetch(operand.Mem{Base: src})
+	build.PREFETCHT0(operand.Mem{Base: src, Index: ahead, Scale: 1})
+	build.ADDQ(step, src)
+	lanes, set := lesser(v)
+	out := reordered(v, lanes, set)
+	build.POPCNTQ(set, set)
+	build.VMOVUPS(out, operand.Mem{Base: left})
+	build.VMOVUPS(out, operand.Mem{Base: right})
+	advance(left, set, 0)
+	advance(right, set, -t.width())
 	build.DECQ(n)
-	build.JNZ(operand.LabelRef("group"))
+	build.JNZ(operand.LabelRef("vector"))
 
-	build.Label("done")
 	build.SUBQ(loadArgument("left"), left)
 	build.SHRQ(operand.U8(bits.Len(uint(t.size))-1), left)
 	build.Store(left, build.ReturnIndex(0))
