@@ -165,20 +165,21 @@ func (d *dispatcher) report(l *link, message *pb.WorkResponse) {
 			d.finished.Put(f)
 		case pb.Failure_FAILURE_INTERRUPTED:
 			d.log.Warn("a task will run again", "job", f.task.Job, "worker", l.worker.GetAddress(), "cause", o.GetError())
-		case pb.Failure_FAILURE_LOST_INPUT:
-			d.land(f, answer{err: lostInput(o.GetError())})
 		default:
-			d.land(f, answer{err: errors.New(o.GetError())})
+			d.land(f, answer{err: taskError{o}})
 		}
 	}
 	d.act()
 }
 
-// A lostInput is a worker's [store.ErrLost].
-type lostInput string
+// A taskError is a failed outcome. It wraps the store's cause that the error wrapped in the worker.
+type taskError struct{ outcome *pb.Outcome }
 
-func (e lostInput) Error() string { return string(e) }
-func (lostInput) Unwrap() error   { return store.ErrLost }
+func (e taskError) Error() string { return e.outcome.GetError() }
+
+func (e taskError) Unwrap() error {
+	return map[pb.Failure]error{pb.Failure_FAILURE_LOST_INPUT: store.ErrLost, pb.Failure_FAILURE_DISK_FULL: store.ErrFull}[e.outcome.GetFailure()]
+}
 
 func (d *dispatcher) keepTime(ctx context.Context) error {
 	for start := time.Now(); rpc.Pause(ctx, 250*time.Millisecond); {

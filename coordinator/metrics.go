@@ -55,6 +55,7 @@ var outcomeLabels = map[pb.Failure]string{
 	pb.Failure_FAILURE_TASK:        "failed",
 	pb.Failure_FAILURE_LOST_INPUT:  "lost-input",
 	pb.Failure_FAILURE_INTERRUPTED: "interrupted",
+	pb.Failure_FAILURE_DISK_FULL:   "disk-full",
 }
 
 func (m *metrics) count(failure pb.Failure) { m.outcomes.WithLabelValues(outcomeLabels[failure]).Inc() }

@@ -32,6 +32,8 @@ func (w *worker) execute(ctx context.Context, blobs store.Store, a *pb.Assignmen
 		rpc.Pause(ctx, time.Second) // the task comes straight back
 	case errors.Is(err, store.ErrLost):
 		outcome.Failure = pb.Failure_FAILURE_LOST_INPUT
+	case errors.Is(err, store.ErrFull):
+		outcome.Failure = pb.Failure_FAILURE_DISK_FULL
 	default:
 		outcome.Failure = pb.Failure_FAILURE_TASK
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -121,8 +122,10 @@ func (r *rig) address() string {
 	return strings.Join(addresses, ",")
 }
 
-func (r *rig) dial() *client.Client {
-	c := must(client.Dial(r.address(), client.DialOptions{Certs: r.certs}))
+func (r *rig) dial() *client.Client { return r.dialAt(r.address()) }
+
+func (r *rig) dialAt(address string) *client.Client {
+	c := must(client.Dial(address, client.DialOptions{Certs: r.certs}))
 	r.t.Cleanup(func() { _ = c.Close() })
 	return c
 }
@@ -241,4 +244,16 @@ func wantError(t testing.TB, err error, parts ...string) {
 			t.Fatalf("got the error %v, and want one with %q", err, part)
 		}
 	}
+}
+
+// dialUp returns a client of a running `up`.
+func (r *rig) dialUp(up *process) *client.Client {
+	return r.dialAt(up.value("CONNECTOME_COORDINATOR"))
+}
+
+// freeAddress is for the programs that cannot pick a port themselves.
+func freeAddress() string {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer func() { _ = listener.Close() }()
+	return listener.Addr().String()
 }

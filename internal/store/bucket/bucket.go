@@ -3,6 +3,7 @@ package bucket
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,9 @@ func Open(ctx context.Context, location, scratch string) (*Store, error) {
 		return nil, err
 	}
 	name, prefix := "s3://"+u.Host+u.Path, strings.Trim(u.Path, "/")
-	u.Path = ""
+	options := u.Query()
+	options.Set("response_checksum_validation", "when_required") // blocks are verified here, and the SDK would log each range
+	u.Path, u.RawQuery = "", options.Encode()
 	bucket, err := blob.OpenBucket(ctx, u.String())
 	if err != nil {
 		return nil, err
@@ -46,8 +49,8 @@ func Open(ctx context.Context, location, scratch string) (*Store, error) {
 	if prefix != "" {
 		bucket = blob.PrefixedBucket(bucket, prefix+"/")
 	}
-	if _, err := bucket.IsAccessible(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), bucket.Close())
+	if accessible, err := bucket.IsAccessible(ctx); !accessible {
+		return nil, errors.Join(fmt.Errorf("%s: %w", name, cmp.Or(err, errors.New("no such bucket"))), bucket.Close())
 	}
 	return &Store{name, bucket, scratch, store.NewVerifier()}, nil
 }

@@ -33,6 +33,8 @@ const (
 	Failure_FAILURE_LOST_INPUT Failure = 2
 	// The task was cancelled, or the store was out of reach. It may run again.
 	Failure_FAILURE_INTERRUPTED Failure = 3
+	// The store has no room for an output.
+	Failure_FAILURE_DISK_FULL Failure = 4
 )
 
 // Enum value maps for Failure.
@@ -42,12 +44,14 @@ var (
 		1: "FAILURE_TASK",
 		2: "FAILURE_LOST_INPUT",
 		3: "FAILURE_INTERRUPTED",
+		4: "FAILURE_DISK_FULL",
 	}
 	Failure_value = map[string]int32{
 		"FAILURE_UNSPECIFIED": 0,
 		"FAILURE_TASK":        1,
 		"FAILURE_LOST_INPUT":  2,
 		"FAILURE_INTERRUPTED": 3,
+		"FAILURE_DISK_FULL":   4,
 	}
 )
 
@@ -436,12 +440,13 @@ const file_connectome_v1_worker_proto_rawDesc = "" +
 	"\x06result\x18\x02 \x01(\fR\x06result\x12)\n" +
 	"\x05blobs\x18\x03 \x03(\v2\x13.connectome.v1.BlobR\x05blobs\x120\n" +
 	"\afailure\x18\x04 \x01(\x0e2\x16.connectome.v1.FailureR\afailure\x12\x14\n" +
-	"\x05error\x18\x05 \x01(\tR\x05error*e\n" +
+	"\x05error\x18\x05 \x01(\tR\x05error*|\n" +
 	"\aFailure\x12\x17\n" +
 	"\x13FAILURE_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fFAILURE_TASK\x10\x01\x12\x16\n" +
 	"\x12FAILURE_LOST_INPUT\x10\x02\x12\x17\n" +
-	"\x13FAILURE_INTERRUPTED\x10\x032T\n" +
+	"\x13FAILURE_INTERRUPTED\x10\x03\x12\x15\n" +
+	"\x11FAILURE_DISK_FULL\x10\x042T\n" +
 	"\rWorkerService\x12C\n" +
 	"\x04Work\x12\x1a.connectome.v1.WorkRequest\x1a\x1b.connectome.v1.WorkResponse(\x010\x01BFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
 

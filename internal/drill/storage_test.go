@@ -1,0 +1,112 @@
+//go:build unix
+
+package drill
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"gocloud.dev/blob"
+
+	"github.com/connectome/connectome/internal/store/bucket"
+	"github.com/connectome/connectome/internal/store/storetest"
+)
+
+// startS3 returns a link to a SeaweedFS that has the bucket "lab", and the options of a URL that leads through it.
+func startS3(t *testing.T) (link *proxy, options string) {
+	program, dir := installed(t, "weed"), t.TempDir()
+	for name, value := range map[string]string{
+		"AWS_ACCESS_KEY_ID": "drill", "AWS_SECRET_ACCESS_KEY": "drill-secret", "AWS_SESSION_TOKEN": "", "AWS_PROFILE": "",
+		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+	} {
+		t.Setenv(name, value)
+	}
+	users := filepath.Join(dir, "users.json")
+	check(os.WriteFile(users, []byte(`{"identities": [{"name": "drill", "actions": ["Admin"],
+		"credentials": [{"accessKey": "drill", "secretKey": "drill-secret"}]}]}`), 0o600))
+	args := []string{
+		"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=64",
+		"-master.electionTimeout=1s", "-master.raftHashicorp", "-volume.max=100", "-s3", "-s3.config=" + users, "-s3.port.iceberg=0",
+		"-filer.localSocket=" + dir + "/filer", "-s3.localSocket=" + dir + "/s3",
+	}
+	for _, part := range []string{"master", "volume", "filer", "s3"} {
+		for _, flag := range []string{"port.grpc", "port"} {
+			address := freeAddress()
+			_, port, _ := net.SplitHostPort(address)
+			if args = append(args, fmt.Sprintf("-%s.%s=%s", part, flag, port)); part == "s3" && flag == "port" {
+				link = newProxy(t, address)
+			}
+		}
+	}
+	newProcess(t, program, nil, args...).start()
+	return link, "?region=us-east-1&use_path_style=true&endpoint=http://" + link.address
+}
+
+func TestS3(t *testing.T) {
+	link, options := startS3(t)
+	r := newRig(t)
+	raw := must(blob.OpenBucket(r.ctx, "s3://lab"+options))
+	defer func() { _ = raw.Close() }()
+	var api *s3.Client
+	raw.As(&api)
+	eventually(t, "a bucket", func() bool {
+		_, _ = api.CreateBucket(r.ctx, &s3.CreateBucketInput{Bucket: new("lab")})
+		return raw.WriteAll(r.ctx, "cluster/notes.txt", []byte("not a blob"), nil) == nil
+	})
+	_, err := bucket.Open(r.ctx, "s3://absent"+options, "")
+	wantError(t, err, "s3://absent", "no such bucket")
+
+	s := must(bucket.Open(r.ctx, "s3://lab/alone"+options, t.TempDir()))
+	defer func() { _ = s.Close() }()
+	storetest.Check(t, s, func(digest string, change func([]byte) []byte) {
+		check(raw.WriteAll(r.ctx, "alone/"+digest, change(must(raw.ReadAll(r.ctx, "alone/"+digest))), nil))
+	})
+
+	location := "s3://lab/cluster" + options
+	r.env = []string{"AWS_MAX_ATTEMPTS=1"} // so that the outage below reaches the cluster, and not only the SDK
+	coordinator := r.coordinator("--store", location)
+	r.worker("--store", location)
+	r.worker()
+	c := r.dial()
+	finish := r.begin(c, newDrill(1, 3, 4, 100))
+	r.awaitDone(c, 2)
+	link.set(refusing)
+	coordinator.await("the store is out of reach")
+	link.set(whole)
+	finish()
+
+	if gone := must(c.Collect(r.ctx, 0)); gone.GetBlobs() < 12 {
+		t.Errorf("collected %v", gone)
+	}
+	if !must(raw.Exists(r.ctx, "cluster/notes.txt")) {
+		t.Error("an object that is no blob was collected")
+	}
+}
+
+func TestAFullDiskLosesNothing(t *testing.T) {
+	t.Parallel()
+	r, disk := newRig(t), t.TempDir()
+	if output, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk).CombinedOutput(); err != nil {
+		t.Skipf("a small disk takes Linux and the right to mount: %s", output)
+	}
+	t.Cleanup(func() { check(exec.Command("umount", disk).Run()) })
+	r.coordinator("--store", disk)
+	r.worker("--store", disk)
+	c, d := r.dial(), newDrill(1, 1, 8, 0)
+	d.Step.OutputSize = 500_000
+	_, err := r.run(c, d)
+	wantError(t, err, "step 5: "+disk+": the disk is full", "finished tasks are kept")
+	_, err = c.Upload(r.ctx, make([]byte, 2<<20))
+	wantError(t, err, "the disk is full")
+
+	check(exec.Command("mount", "-o", "remount,size=16m", disk).Run())
+	r.begin(c, d)()
+	if _, reused := tally(r.lastJob(c)); reused != 5 {
+		t.Errorf("%d tasks were reused", reused)
+	}
+}
