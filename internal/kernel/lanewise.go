@@ -13,7 +13,7 @@ type lanewiseKernels struct {
 	lstmForward  func(n int, gates, bias, before, cell, hidden *float32)
 	lstmBackward func(n int, gates, dBias, dCell, before, cell, dHidden *float32)
 	adam         func(n int, parameters, gradient, mean, square *float32, keepMean, takeMean, keepSquare, takeSquare, rate, epsilon float32)
-	addGaussian  func(n int, sums, x *float32, centre, exponent, height float32)
+	addGaussians func(n int, sums, x *float32, scale, shift, peak0, peak1, peak2, peak3 float32)
 	shortenRays  func(n int, lengths, x, y *float32, acrossX, acrossY, low, high, slopeX, slopeY, x0, y0, missScale float32)
 	transfer     [curveCount]func(n int, x *float32, bias, slope float32)
 }

@@ -12,7 +12,7 @@ func lstmBackwardAVX2F32(n int, gates *float32, dBias *float32, dCell *float32, 
 func adamAVX2F32(n int, parameters *float32, gradient *float32, mean *float32, square *float32, keepMean float32, takeMean float32, keepSquare float32, takeSquare float32, rate float32, epsilon float32)
 
 //go:noescape
-func addGaussianAVX2F32(n int, sums *float32, x *float32, centre float32, exponent float32, height float32)
+func addGaussiansAVX2F32(n int, sums *float32, x *float32, scale float32, shift float32, peak0 float32, peak1 float32, peak2 float32, peak3 float32)
 
 //go:noescape
 func shortenRaysAVX2F32(n int, lengths *float32, x *float32, y *float32, acrossX float32, acrossY float32, low float32, high float32, slopeX float32, slopeY float32, x0 float32, y0 float32, missScale float32)
@@ -42,7 +42,7 @@ func lstmBackwardAVX512F32(n int, gates *float32, dBias *float32, dCell *float32
 func adamAVX512F32(n int, parameters *float32, gradient *float32, mean *float32, square *float32, keepMean float32, takeMean float32, keepSquare float32, takeSquare float32, rate float32, epsilon float32)
 
 //go:noescape
-func addGaussianAVX512F32(n int, sums *float32, x *float32, centre float32, exponent float32, height float32)
+func addGaussiansAVX512F32(n int, sums *float32, x *float32, scale float32, shift float32, peak0 float32, peak1 float32, peak2 float32, peak3 float32)
 
 //go:noescape
 func shortenRaysAVX512F32(n int, lengths *float32, x *float32, y *float32, acrossX float32, acrossY float32, low float32, high float32, slopeX float32, slopeY float32, x0 float32, y0 float32, missScale float32)

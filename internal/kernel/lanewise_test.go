@@ -16,7 +16,7 @@ type lanewiseCase struct {
 
 func lanewiseCases() map[string]lanewiseCase {
 	cases := map[string]lanewiseCase{
-		"LSTMForward": {[]int{4, 4, 1, 1, 1}, func(o [][]float32) { LSTMForward(o[0], o[1], o[2], o[3], o[4]) }},
+		"LSTMForward":  {[]int{4, 4, 1, 1, 1}, func(o [][]float32) { LSTMForward(o[0], o[1], o[2], o[3], o[4]) }},
 		"LSTMBackward": {[]int{4, 4, 1, 1, 1, 1}, func(o [][]float32) { LSTMBackward(o[0], o[1], o[2], o[3], o[4], o[5]) }},
 		"Adam": {[]int{1, 1, 1, 1}, func(o [][]float32) {
 			for i, v := range o[3] {
@@ -24,8 +24,8 @@ func lanewiseCases() map[string]lanewiseCase {
 			}
 			Adam(o[0], o[1], o[2], o[3], AdamStep{Rate: 0.1, Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, Count: 3})
 		}},
-		"AddGaussian": {[]int{1, 1}, func(o [][]float32) { AddGaussian(o[0], o[1], 0.5, 0.3, 2) }},
-		"ShortenRays": {[]int{1, 1, 1}, func(o [][]float32) { ShortenRays(o[0], o[1], o[2], Obstacle{0.6, 0.8, -1, 1, 0.5, -0.3, -1, 0.2}) }},
+		"AddGaussians": {[]int{1, 4}, func(o [][]float32) { AddGaussians(o[0], o[1], 0.5, 0.3, [...]float32{2, 1, 0, 3}) }},
+		"ShortenRays":  {[]int{1, 1, 1}, func(o [][]float32) { ShortenRays(o[0], o[1], o[2], Obstacle{0.6, 0.8, -1, 1, 0.5, -0.3, -1, 0.2}) }},
 	}
 	for curve := range curveCount {
 		cases[fmt.Sprint("Transfer", curve)] = lanewiseCase{[]int{1}, func(o [][]float32) { Transfer(o[0], curve, 0.25, 0.2) }}

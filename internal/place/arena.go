@@ -98,8 +98,9 @@ func (a Arena) view(bearing float64) view {
 
 // cast sets lengths[i] to the distance from (x[i], y[i]) to the nearest wall or barrier.
 func (v view) cast(lengths, x, y []float32) {
-	for i := range lengths {
-		lengths[i] = v.farthest
+	lengths[0] = v.farthest
+	for filled := 1; filled < len(lengths); { // by doubling, since copy is vectorised and a plain loop is not
+		filled += copy(lengths[filled:], lengths[:filled])
 	}
 	for _, o := range v.obstacles {
 		kernel.ShortenRays(lengths, x, y, o)

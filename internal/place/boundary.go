@@ -33,22 +33,31 @@ const (
 	block = 384
 )
 
-// A field is a cell's response along each ray that matters to it.
+// A field is a cell's response along the rays that matter to it.
 type field struct {
 	distance, width float32
-	rays            []int
-	heights         []float32
+	fans            []fan
+}
+
+// A fan is a few neighbouring rays, with the binary logarithm of the most that each adds to the rate.
+type fan struct {
+	first int
+	peaks [kernel.GaussianRuns]float32
 }
 
 func (b BoundaryCells) spacing() float64 { return 2 * math.Pi / float64(b.Rays) }
 
 func (b BoundaryCells) field(t Tuning) field {
 	width := b.RadialWidth * (1 + t.Distance/doublingDistance)
+	none := float32(math.Inf(-1))
 	f := field{distance: float32(t.Distance), width: float32(width)}
 	for ray := range b.Rays {
 		if z := math.Remainder(float64(ray)*b.spacing()-t.Bearing, 2*math.Pi) / b.AngularWidth; math.Abs(z) <= reach {
-			f.rays = append(f.rays, ray)
-			f.heights = append(f.heights, float32(math.Exp(-z*z/2)*b.spacing()/(2*math.Pi*width*b.AngularWidth)))
+			if len(f.fans) == 0 || ray >= f.fans[len(f.fans)-1].first+kernel.GaussianRuns {
+				f.fans = append(f.fans, fan{ray, [...]float32{none, none, none, none}})
+			}
+			last := &f.fans[len(f.fans)-1]
+			last.peaks[ray-last.first] = float32(math.Log2(math.Exp(-z*z/2) * b.spacing() / (2 * math.Pi * width * b.AngularWidth)))
 		}
 	}
 	return f
@@ -64,7 +73,8 @@ func (b BoundaryCells) Rates(a Arena, positions []r2.Vec) []float32 {
 		fields[cell] = b.field(t)
 	}
 	rates := make([]float32, len(positions)*len(fields))
-	x, y, sums, lengths := make([]float32, block), make([]float32, block), make([]float32, block), make([]float32, b.Rays*block)
+	x, y, sums := kernel.Aligned[float32](block), kernel.Aligned[float32](block), kernel.Aligned[float32](len(fields)*block)
+	lengths := kernel.Aligned[float32]((b.Rays + kernel.GaussianRuns) * block) // a fan may reach past the last ray
 	rest := rates
 	for points := range slices.Chunk(positions, block) {
 		n := len(points)
@@ -72,17 +82,17 @@ func (b BoundaryCells) Rates(a Arena, positions []r2.Vec) []float32 {
 			x[i], y[i] = float32(p.X), float32(p.Y)
 		}
 		for ray, v := range views {
-			v.cast(lengths[ray*block:][:n], x, y)
+			v.cast(lengths[ray*n:][:n], x, y)
 		}
+		clear(sums)
+		byCell := kernel.MatrixOf(sums, len(fields), n)
 		for cell, f := range fields {
-			clear(sums)
-			for i, ray := range f.rays {
-				kernel.AddGaussian(sums[:n], lengths[ray*block:], f.distance, f.width, f.heights[i])
-			}
-			for i, sum := range sums[:n] {
-				rest[i*len(fields)+cell] = sum
+			row := byCell.Row(cell)
+			for _, rays := range f.fans {
+				kernel.AddGaussians(row, lengths[rays.first*n:], f.distance, f.width, rays.peaks)
 			}
 		}
+		kernel.Copy(kernel.MatrixOf(rest, n, len(fields)), byCell.T())
 		rest = rest[n*len(fields):]
 	}
 	return rates

@@ -89,9 +89,9 @@ func TestGolden(t *testing.T) {
 			Surrogate: &pb.Surrogate{Width: 20, Depth: 1}, InputScaling: data.GetInputScaling(),
 		}
 	}
-	jobtest.Golden(t, "d2bf3cb3 -> 5d85a97a", func(store.Store) proto.Message { return sample })
-	jobtest.Golden(t, "78356475 -> 7f5d498b", func(blobs store.Store) proto.Message { return &pb.RateMapsTask{Scene: scene(blobs)} })
-	jobtest.Golden(t, "bf86ed3b -> b7a5a9ee", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "d2bf3cb3 -> feba3e26", func(store.Store) proto.Message { return sample })
+	jobtest.Golden(t, "92bb6b9c -> 1d25f49a", func(blobs store.Store) proto.Message { return &pb.RateMapsTask{Scene: scene(blobs)} })
+	jobtest.Golden(t, "c67904ad -> b7a5a9ee", func(blobs store.Store) proto.Message {
 		maps := jobtest.Must(job.RunTask(t.Context(), blobs, &pb.RateMapsTask{Scene: scene(blobs)})).(*pb.RateMaps)
 		return &pb.DecodeTask{Scene: scene(blobs), Maps: maps.GetRates(), Trajectory: e.Trajectory}
 	})

@@ -43,12 +43,7 @@ func emitLanes(t target, name, pointers, scalars string, body func(*laneWriter))
 		w.pointers[p] = build.Load(build.Param(p), build.GP64())
 	}
 	for _, s := range strings.Fields(strings.ReplaceAll(scalars, ",", "")) {
-		argument, err := build.Param(s).Resolve()
-		if err != nil {
-			panic(err)
-		}
-		w.scalars[s] = t.vector()
-		build.VBROADCASTSS(argument.Addr, w.scalars[s])
+		w.scalars[s] = w.argument(s)
 	}
 
 	build.Label("whole")
@@ -70,6 +65,17 @@ func emitLanes(t target, name, pointers, scalars string, body func(*laneWriter))
 	build.Label("done")
 	build.VZEROUPPER()
 	build.RET()
+}
+
+// argument loads a scalar anew, for a body that has no register to keep it in.
+func (w *laneWriter) argument(name string) reg.VecVirtual {
+	argument, err := build.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	v := w.vector()
+	build.VBROADCASTSS(argument.Addr, v)
+	return v
 }
 
 func (w *laneWriter) maskFirst(count reg.Register) {
@@ -180,33 +186,48 @@ func (w *laneWriter) fnma(a, b, c reg.VecVirtual) reg.VecVirtual {
 	return c
 }
 
-// splitExp2 writes 2^x as power*(1 + fraction*series), for x in [-127, 128]. The power is 0 and infinite at those ends.
-func (w *laneWriter) splitExp2(x reg.VecVirtual) (power, fraction, series reg.VecVirtual) {
+// A split is 2^x as power*(1 + fraction*series), for x in [-127, 128]. The power is 0 and infinite at those ends.
+type split struct{ power, fraction, series reg.VecVirtual }
+
+// splitExp2 takes its arguments in step with each other, since one alone leaves the processor waiting for results.
+func (w *laneWriter) splitExp2(xs ...reg.VecVirtual) []split {
 	// Adding this rounds x to a whole number, and leaves that number's biased exponent in the low bits.
 	magic := w.constant(0x1.8p23 + 127)
-	power = w.add(x, magic)
-	fraction = w.sub(x, w.sub(power, magic))
-	build.VPSLLD(operand.U8(23), power, power)
+	splits := make([]split, len(xs))
+	for i, x := range xs {
+		power := w.add(x, magic)
+		splits[i] = split{power: power, fraction: w.sub(x, w.sub(power, magic))}
+		build.VPSLLD(operand.U8(23), power, power)
+	}
 
 	// Taylor's series: the first term left out is 1.2e-7 at most.
 	const degree = 6
 	coefficient := func(k float64) reg.VecVirtual { return w.constant(float32(math.Pow(math.Ln2, k) / math.Gamma(k+1))) }
-	series = coefficient(degree)
-	for k := degree - 1; k > 0; k-- {
-		series = w.fma(series, fraction, coefficient(float64(k)))
+	for i := range splits {
+		splits[i].series = coefficient(degree)
 	}
-	return power, fraction, series
+	for k := degree - 1; k > 0; k-- {
+		c := coefficient(float64(k))
+		for _, s := range splits {
+			build.VFMADD213PS(c, s.fraction, s.series)
+		}
+	}
+	return splits
+}
+
+func (w *laneWriter) mantissa(s split) reg.VecVirtual {
+	return w.fma(s.series, s.fraction, w.constant(1))
 }
 
 func (w *laneWriter) exp2(x reg.VecVirtual) reg.VecVirtual {
-	power, fraction, series := w.splitExp2(x)
-	return w.mul(power, w.fma(series, fraction, w.constant(1)))
+	s := w.splitExp2(x)[0]
+	return w.mul(s.power, w.mantissa(s))
 }
 
 // expm1 returns e^(factor*x) - 1, which keeps its precision near 0, and stays finite.
 func (w *laneWriter) expm1(x reg.VecVirtual, factor float32) reg.VecVirtual {
-	power, fraction, series := w.splitExp2(w.atMost(w.atLeast(w.mul(x, w.constant(factor*math.Log2E)), -60), 60))
-	return w.fma(w.mul(series, fraction), power, w.sub(power, w.constant(1)))
+	s := w.splitExp2(w.atMost(w.atLeast(w.mul(x, w.constant(factor*math.Log2E)), -60), 60))[0]
+	return w.fma(w.mul(s.series, s.fraction), s.power, w.sub(s.power, w.constant(1)))
 }
 
 // sigmoid reaches 0 and 1 exactly.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -15,7 +17,7 @@ func emitLanewise(t target) {
 	emitLanes(t, "lstmForward", "gates, bias, before, cell, hidden", "", (*laneWriter).lstmForward)
 	emitLanes(t, "lstmBackward", "gates, dBias, dCell, before, cell, dHidden", "", (*laneWriter).lstmBackward)
 	emitLanes(t, "adam", "parameters, gradient, mean, square", "keepMean, takeMean, keepSquare, takeSquare, rate, epsilon", (*laneWriter).adam)
-	emitLanes(t, "addGaussian", "sums, x", "centre, exponent, height", (*laneWriter).addGaussian)
+	emitLanes(t, "addGaussians", "sums, x", "scale, shift, peak0, peak1, peak2, peak3", (*laneWriter).addGaussians)
 	emitLanes(t, "shortenRays", "lengths, x, y", "acrossX, acrossY, low, high, slopeX, slopeY, x0, y0, missScale", (*laneWriter).shortenRays)
 
 	transfer := func(name string, f func(*laneWriter, reg.VecVirtual) reg.VecVirtual) {
@@ -88,11 +90,20 @@ func (w *laneWriter) adam() {
 	w.store("parameters", parameters)
 }
 
-func (w *laneWriter) addGaussian() {
-	offset := w.sub(w.load("x"), w.scalars["centre"])
-	// The floor keeps the sums clear of denormal numbers, which are slow.
-	bell := w.exp2(w.atLeast(w.mul(w.mul(offset, offset), w.scalars["exponent"]), -60))
-	w.store("sums", w.fma(w.scalars["height"], bell, w.load("sums")))
+func (w *laneWriter) addGaussians() {
+	scale := w.argument("scale")
+	var exponents [4]reg.VecVirtual
+	for run := range exponents {
+		z := w.fma(w.loadRun("x", run), scale, w.argument("shift"))
+		// The floor keeps the sums clear of denormal numbers, which are slow.
+		exponents[run] = w.atLeast(w.fnma(z, z, w.argument(fmt.Sprint("peak", run))), -100)
+	}
+	splits := w.splitExp2(exponents[:]...)
+	sums := w.load("sums")
+	for _, s := range splits {
+		sums = w.fma(s.power, w.mantissa(s), sums)
+	}
+	w.store("sums", sums)
 }
 
 func (w *laneWriter) shortenRays() {
