@@ -107,10 +107,26 @@ func planeChart(title string, points []client.Point, names, groups []string) rep
 }
 
 func distancesFigure(d *client.Distances) report.Figure {
+	names := distinctParts(d.Names)
 	return report.Figure{Width: 460, Height: 430, Charts: []report.Chart{
-		matrixChart("Distances", d.Distance, d.Names),
-		planeChart("Members in the plane", d.Embedding, d.Names, make([]string, len(d.Names))),
+		matrixChart("Distances", d.Distance, names),
+		planeChart("Members in the plane", d.Embedding, names, make([]string, len(names))),
 	}}
+}
+
+// distinctParts drops the ending that all names share, from a separator on: sub-1_dti.csv becomes sub-1.
+func distinctParts(names []string) []string {
+	for at, r := range names[0] {
+		ending := names[0][at:]
+		if at > 0 && strings.ContainsRune("_.:/", r) && !slices.ContainsFunc(names, func(name string) bool { return !strings.HasSuffix(name, ending) }) {
+			parts := make([]string, len(names))
+			for i, name := range names {
+				parts[i] = strings.TrimSuffix(name, ending)
+			}
+			return parts
+		}
+	}
+	return names
 }
 
 func groupsFigure(t *client.GroupTest) report.Figure {

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/scratch"
 )
 
 type matrix = kernel.Matrix[float64]
@@ -21,10 +22,21 @@ func addLower(c, a, b matrix) {
 	}
 }
 
+func zeros(rows, columns int) matrix {
+	return kernel.MatrixOf(scratch.New[float64](rows*columns), rows, columns)
+}
+
+// multiplyLower sets c to the lower triangular l times b.
+func multiplyLower(c, l, b matrix) {
+	for top := 0; top < c.Rows; top += panelRows {
+		bottom := min(c.Rows, top+panelRows)
+		kernel.Multiply(c.Slice(top, bottom, 0, c.Cols), l.Slice(top, bottom, 0, bottom), b.Slice(0, bottom, 0, b.Cols))
+	}
+}
+
 // invert replaces the lower triangle of a positive definite matrix with that of its inverse.
 func invert(a matrix) {
-	n := a.Rows
-	w := kernel.MatrixOf(kernel.Aligned[float64](n*n), n, n)
+	n, w := a.Rows, zeros(a.Rows, a.Rows)
 	invertFactor(w, a)
 	for top := 0; top < n; top += panelRows { // w'w, without the zeros of w
 		bottom := min(n, top+panelRows)
@@ -43,13 +55,13 @@ func invertFactor(w, a matrix) {
 	w11, w21, w22 := w.Slice(0, half, 0, half), w.Slice(half, n, 0, half), w.Slice(half, n, half, n)
 	a21, a22, spare := a.Slice(half, n, 0, half), a.Slice(half, n, half, n), a.Slice(0, half, half, n)
 	invertFactor(w11, a.Slice(0, half, 0, half))
-	kernel.Multiply(w21, a21, w11.T()) // the factor's own lower left block, for now
-	kernel.Copy(spare, w21.T())
+	multiplyLower(spare, w11, a21.T())
+	kernel.Copy(w21, spare.T()) // the factor's own lower left block, for now
 	for i := range half {
 		floats.Scale(-1, spare.Row(i))
 	}
 	addLower(a22, w21, spare)
 	invertFactor(w22, a22)
 	kernel.Multiply(a21, spare.T(), w11)
-	kernel.Multiply(w21, w22, a21)
+	multiplyLower(w21, w22, a21)
 }

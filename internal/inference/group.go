@@ -154,14 +154,10 @@ func (t *GroupTest) arrange(l *labelling, labels []int) {
 const batchSize = 32
 
 func (t *GroupTest) countExtreme(ctx context.Context, count int, step func(labels []int)) (extreme int, err error) {
-	labels, units := slices.Clone(t.labels), len(t.labels)
+	labels := slices.Clone(t.labels)
 	batch := make([]*labelling, batchSize)
 	for i := range batch {
 		batch[i] = t.newLabelling()
-	}
-	weight := 1.0
-	if t.groups == 2 {
-		weight = 2
 	}
 	for ; count > 0 && ctx.Err() == nil; count -= len(batch) {
 		batch = batch[:min(count, batchSize)]
@@ -169,12 +165,7 @@ func (t *GroupTest) countExtreme(ctx context.Context, count int, step func(label
 			step(labels)
 			t.arrange(l, labels)
 		}
-		for u := range units {
-			row := t.sums[u*units : (u+1)*units]
-			for _, l := range batch {
-				l.within += weight * gatherSum(row, l.order[l.from[u]:l.to[u]])
-			}
-		}
+		t.sumWithin(batch)
 		for _, l := range batch {
 			if t.isExtreme(l) {
 				extreme++
@@ -182,6 +173,30 @@ func (t *GroupTest) countExtreme(ctx context.Context, count int, step func(label
 		}
 	}
 	return extreme, ctx.Err()
+}
+
+// cachedUnits is the most units whose whole matrix stays in the cache.
+const cachedUnits = 320
+
+func (t *GroupTest) sumWithin(batch []*labelling) {
+	units, weight := len(t.labels), 1.0
+	if t.groups == 2 {
+		weight = 2
+	}
+	if units <= cachedUnits { // group by group the sums lengthen in steps of one, which the processor predicts
+		for _, l := range batch {
+			for _, u := range l.order {
+				l.within += weight * gatherSum(t.sums[int(u)*units:][:units], l.order[l.from[u]:l.to[u]])
+			}
+		}
+		return
+	}
+	for u := range units {
+		row := t.sums[u*units : (u+1)*units]
+		for _, l := range batch {
+			l.within += weight * gatherSum(row, l.order[l.from[u]:l.to[u]])
+		}
+	}
 }
 
 // isExtreme gives a labelling the benefit of rounding, so that one that ties with the observed one always counts.

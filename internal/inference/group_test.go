@@ -64,15 +64,18 @@ func TestAgreesWithSciPy(t *testing.T) {
 }
 
 // Subjects and sites differ far more than noise, and groups not at all. A test that moved single scans, or moved
-// labels across sites, would reject nearly always.
+// labels across sites, would reject far too often. The subjects' numbers of scans have nothing to do with their groups.
 func TestHoldsItsLevel(t *testing.T) {
-	d := Design{Groups: letters("aaaaaaabbbbbbbbbbaaa"), Subjects: letters("0001122344566677899x"), Strata: letters("sssssssssstttttttttt")}
+	d := Design{Groups: make([]string, 20), Subjects: letters("00011223445666778899"), Strata: letters("sssssssssstttttttttt")}
 	const rounds = 600
 	rejected := 0
 	for round := range rounds {
 		rng := seed.Rand(2, round)
 		points, bySubject := noise(rng, len(d.Groups)), noise(rng, 128)
+		bySite := [2][]int{rng.Perm(5), rng.Perm(5)}
 		for i := range points {
+			subject := int(d.Subjects[i][0] - '0')
+			d.Groups[i] = [2]string{"aaabb", "abbbb"}[subject/5][bySite[subject/5][subject%5]:][:1]
 			points[i] += 5*bySubject[d.Subjects[i][0]] + 50*float64(d.Strata[i][0])
 		}
 		if P(must(must(NewGroupTest(onLine(points...), d)).Sample(t.Context(), 99, rng)), 99, false) <= 0.2 {
@@ -81,6 +84,26 @@ func TestHoldsItsLevel(t *testing.T) {
 	}
 	if rate := float64(rejected) / rounds; rate < 0.13 || rate > 0.25 {
 		t.Errorf("rejected %v of true hypotheses at level 0.2", rate)
+	}
+}
+
+// Past cachedUnits the sums run in another order. One member that is far from the rest decides every labelling.
+func TestManyMembers(t *testing.T) {
+	const n, draws = cachedUnits + 80, 2000
+	points, groups := noise(seed.Rand(3), n), make([]string, n)
+	for i := range groups {
+		groups[i] = "aabbbccccc"[i%10:][:1]
+	}
+	points[0] = 1e4
+	// It adds least to the pairs within groups when it is in the smallest, where a fifth of the labellings put it.
+	test := must(NewGroupTest(onLine(points...), Design{Groups: groups}))
+	if p := P(must(test.Sample(t.Context(), draws, seed.Rand(4))), draws, false); p > 0.24 {
+		t.Errorf("in the smallest group: p is %v", p)
+	}
+	points[0], points[9] = points[9], points[0]
+	test = must(NewGroupTest(onLine(points...), Design{Groups: groups}))
+	if p := P(must(test.Sample(t.Context(), draws, seed.Rand(4))), draws, false); p < 0.45 {
+		t.Errorf("in the largest group: p is %v", p)
 	}
 }
 

@@ -42,7 +42,7 @@ func compareGroups(b *bench, members int, precision string, runs int, target flo
 }
 
 func compareMeasures(b *bench) {
-	for _, size := range [][2]int{{1000, 1500}, {10000, 500}} {
+	for _, size := range [][2]int{{300, 2000}, {10000, 500}} {
 		rival[any](b, 2, "analysis.write_activations", size[0], size[1])
 		for _, m := range [][2]string{
 			{"spearman", "SciPy's ranks, BLAS"}, {"partial", "scikit-learn's Ledoit-Wolf, LAPACK"}, {"mutual-information", "SciPy's ranks, BLAS on indicators"},

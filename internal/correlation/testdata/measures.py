@@ -24,7 +24,7 @@ def information(x: np.ndarray) -> np.ndarray:
 def main() -> None:
     rng = np.random.default_rng(1)
     cases = []
-    for samples, neurons in ((330, 6), (50, 9), (8, 14)):
+    for samples, neurons in ((330, 6), (50, 9), (8, 11), (6, 13)):
         x = np.maximum(-5, 8 * rng.normal(size=(samples, 3)) @ rng.normal(size=(3, neurons)))
         x = (x + (x > -5) * 4 * rng.normal(size=x.shape)).round() + 1000
         x[:, 2] = 7

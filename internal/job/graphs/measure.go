@@ -24,7 +24,7 @@ func measureOf[T kernel.Float](g *pb.Graph) measure[T] {
 		return measure[T]{rescore: new(rank.Sorter[T]).Midranks}
 	case pb.Measure_MEASURE_PARTIAL:
 		return measure[T]{whole: correlation.Partial[T], wholeMemory: func(samples, neurons int64) int64 {
-			return 8 * (samples*(neurons+33) + 2*neurons*neurons)
+			return 8 * (samples*(neurons+33) + neurons*(2*neurons+33))
 		}}
 	case pb.Measure_MEASURE_MUTUAL_INFORMATION:
 		return measure[T]{whole: correlation.MutualInformation[T], wholeMemory: func(samples, neurons int64) int64 {
