@@ -19,6 +19,8 @@ type Inputs struct {
 	Sources []Source
 	// Weights says what becomes of negative weights. By default they count by their absolute value.
 	Weights pb.Weights
+	// Precision is "float32" or "float64". By default it is float32 where that holds the input's type exactly.
+	Precision string
 	// Nodes is the number of nodes, or a file of their names. By default edge lists have the union of their nodes.
 	Nodes string
 	// DropMissing removes from every member the nodes that have only gaps in some member.
@@ -156,7 +158,7 @@ func (in Inputs) internal() ([]input.Source, input.Options) {
 	return sources, input.Options{
 		Weights: in.Weights, Nodes: in.Nodes, DropMissing: in.DropMissing, Header: in.Header, RowNames: in.RowNames, Axes: in.Axes,
 		Activations: in.Activations, Transpose: in.Transpose, Measure: in.Measure, Concat: in.Concat,
-		Split: in.Split, SplitLabels: in.SplitLabels, Window: in.Window, Step: in.Step, Samples: in.Samples,
+		Split: in.Split, SplitLabels: in.SplitLabels, Window: in.Window, Step: in.Step, Samples: in.Samples, Precision: in.Precision,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A frame says where the table lies in a text file, among titles, a header and empty margins.
@@ -21,6 +22,8 @@ type frame struct {
 	whole bool
 	// margin is the number of empty columns on the left, and width that of the columns after them.
 	margin, width int
+	// titles counts the rows above the table that are not its header.
+	titles int
 	// trimmed says that there were empty columns, on either side.
 	trimmed bool
 }
@@ -40,20 +43,14 @@ func findFrame(text []byte) (*frame, error) {
 		last := s.rows[len(s.rows)-1]
 		return nil, fmt.Errorf("it holds no rows of numbers: line %d is %.60q", lineAt(text, last.at), strings.Join(last.cells, string(s.separator)))
 	}
-	if first > 1 && s.rows[first-1].filled() == 1 && slices.Contains(s.rows[first-2].cells[1:], s.rows[first-1].cells[0]) {
-		first-- // a node's name and then blanks
-	}
 	t := &frame{dialect: s.dialect, text: text, rows: s.rows[first:], whole: s.whole, margin: width}
-	for _, r := range s.rows[:first] {
-		if r.filled() < min(2, width-1) {
-			continue
-		}
-		if len(r.cells) == width-1 && !t.endsEmpty() {
-			if t.hasWordsIn(0) || t.countsRows() { // R leaves out the corner
-				t.header = append([]string{""}, r.cells...)
-			}
-		} else if len(r.cells) >= width-1 && (row{cells: r.cells[min(width, len(r.cells)):]}).filled() == 0 {
-			t.header = append(r.cells, "")[:width]
+	for ; first > 0 && t.continuesUp(s.rows[:first]); first-- {
+		t.rows = s.rows[first-1:]
+	}
+	t.titles = first
+	for _, r := range s.rows[:first] { // a title has fewer cells than the header, and a row of units repeats some
+		if header := t.asHeader(r, width); header != nil && (t.header == nil || namesIn(header) > namesIn(t.header)) {
+			t.header, t.titles = header, first-1
 		}
 	}
 	if top := t.rows[0]; t.header == nil && len(top.cells) == width-1 && len(t.rows) > 1 && !t.endsEmpty() && t.count(top.cells, bareInteger) == width-1 && t.hasWordsIn(0) {
@@ -61,6 +58,34 @@ func findFrame(text []byte) (*frame, error) {
 	}
 	t.trim(width)
 	return t, nil
+}
+
+// continuesUp reports whether the last of the rows above is the table's after all, one that has names and no good number:
+// a node's name from the header and then blanks, or two nodes of an edge list.
+func (t *frame) continuesUp(above []row) bool {
+	r := above[len(above)-1]
+	if r.filled() == 1 {
+		return len(above) > 1 && slices.Contains(above[len(above)-2].cells[1:], r.cells[0])
+	}
+	if len(r.cells) < 2 || !t.hasWordsIn(0) || !t.hasWordsIn(1) {
+		return false
+	}
+	nodes := append(t.column(0), t.column(1)...)
+	return slices.Contains(nodes, r.cells[0]) || slices.Contains(nodes, r.cells[1])
+}
+
+// asHeader returns a row above the table as its header, or nil if it does not fit.
+func (t *frame) asHeader(r row, width int) []string {
+	switch n := len(r.cells); {
+	case r.filled() < min(2, width-1), n < width-1, row{cells: r.cells[min(width, n):]}.filled() > 0:
+		return nil
+	case n >= width || t.endsEmpty():
+		return append(r.cells, "")[:width]
+	case t.hasWordsIn(0) || t.countsRows(): // R leaves out the corner
+		return append([]string{""}, r.cells...)
+	default:
+		return nil
+	}
 }
 
 // isData tells a row of the table from a title or a header. A row of numbers with one misspelt is data, and so an error later.
@@ -72,24 +97,29 @@ func (s sample) isData(r row, width int) bool {
 	case len(r.cells) != width:
 		return false
 	case numbers == 0:
-		return words == 1 && r.filled() == width && width > 2
+		return words <= 2 && r.filled() == width && width > 2 && IsGap(r.cells[width-1])
 	default:
 		last := len(r.cells) - 1
 		for r.cells[last] == "" {
 			last--
 		}
 		// Two words and a number are an edge. Mostly words are a header or a title with some numbers in it.
-		if words <= 2 && r.filled() <= 4 && kindOf(r.cells[last], s.mark) != word {
+		if words <= 2 && r.filled() <= 4 && s.count(r.cells[last:last+1], word) == 0 {
 			return true
 		}
 		return numbers >= words || words == 2 && fractions > 0
 	}
 }
 
+// count counts the cells of a kind. A fraction that is misspelt, such as (0.5), counts as a number, lest it pass for a name.
 func (d dialect) count(cells []string, kind cellKind) int {
 	n := 0
 	for _, cell := range cells {
-		if kindOf(cell, d.mark) == kind {
+		found := kindOf(cell, d.mark)
+		if found == word && strings.ContainsAny(cell, ".,\uff0e") && strings.ContainsFunc(cell, unicode.IsDigit) && !strings.ContainsFunc(cell, unicode.IsLetter) {
+			found = otherNumber
+		}
+		if found == kind {
 			n++
 		}
 	}
@@ -178,9 +208,14 @@ func countsUp(cells []string) bool {
 
 // areIDs reports whether cells are distinct bare integers.
 func (d dialect) areIDs(cells []string) bool {
-	return d.count(cells, bareInteger) == len(cells) && len(slices.Compact(sorted(cells))) == len(cells)
+	return d.count(cells, bareInteger) == len(cells) && distinct(cells) == len(cells)
 }
 
 func sorted(cells []string) []string { return slices.Sorted(slices.Values(cells)) }
+
+func distinct(cells []string) int { return len(slices.Compact(sorted(cells))) }
+
+// namesIn counts the different names in a header, after its corner.
+func namesIn(header []string) int { return distinct(append([]string{""}, header[1:]...)) - 1 }
 
 func isWhole(x float64) bool { return x == math.Trunc(x) && !math.IsInf(x, 0) }

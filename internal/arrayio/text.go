@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 func (f *File) readText(data []byte, options Options) error {
@@ -22,6 +24,9 @@ func (f *File) readText(data []byte, options Options) error {
 			return err
 		}
 	}
+	if t.titles > 0 {
+		f.Notes = append(f.Notes, fmt.Sprintf("skipped %s above the table", english.Plural(t.titles, "row", "")))
+	}
 	if options.Graph && t.isEdgeList(f.Path, options) {
 		f.Format = "edge list"
 		f.Edges, err = t.readEdges(options)
@@ -29,9 +34,8 @@ func (f *File) readText(data []byte, options Options) error {
 	}
 	f.Format = "text"
 	a, notes, err := t.readMatrix(options)
-	f.Arrays, f.Notes = []*Array{a}, notes
-	if err != nil {
-		f.Arrays = nil
+	if err == nil {
+		f.Arrays, f.Notes = []*Array{a}, append(f.Notes, notes...)
 	}
 	return err
 }

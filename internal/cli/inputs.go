@@ -20,6 +20,7 @@ type inputFlags struct {
 	Axes        string      `group:"Input" help:"What each axis holds (members, samples, neurons, averaged), or a preset: tokens, channels, channels-last." placeholder:"A,B,..."`
 	Measure     measureFlag `group:"Input" help:"Dependence between neurons: pearson (default), spearman, partial or mutual-information." placeholder:"NAME"`
 	Weights     weightsFlag `group:"Input" help:"What negative weights become: absolute (default), signed or positive." placeholder:"RULE"`
+	Precision   string      `group:"Input" help:"float32 or float64 (default: float32 where that holds the input's type exactly)." placeholder:"TYPE"`
 	Concat      bool        `group:"Input" help:"Pool the samples of all files into one member."`
 	Split       string      `group:"Input" help:"Make a member of each label's samples. The labels are a KEY of the same file, FILE[:KEY] or TABLE[:COLUMN]." placeholder:"LABELS"`
 	Window      int         `group:"Input" help:"Make a member of each run of N samples." placeholder:"N"`
@@ -35,7 +36,7 @@ func (f *inputFlags) inputs() client.Inputs {
 	return client.Inputs{
 		Sources: client.Files(f.Files...).Sources, Activations: f.Activations, Transpose: f.Transpose, Axes: f.Axes,
 		Measure: f.Measure.value, Weights: f.Weights.value, Concat: f.Concat, Split: f.Split, Window: f.Window, Step: f.Step,
-		Samples: f.Samples, Nodes: f.Nodes, DropMissing: f.DropMissing, Header: f.Header, RowNames: f.RowNames,
+		Samples: f.Samples, Nodes: f.Nodes, DropMissing: f.DropMissing, Header: f.Header, RowNames: f.RowNames, Precision: f.Precision,
 	}
 }
 

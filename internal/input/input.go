@@ -24,7 +24,7 @@ var errTooManyMembers = fmt.Errorf("the inputs make more than %d members, the li
 // Options say how to read the sources. client.Inputs documents each.
 type Options struct {
 	Activations, Transpose, Concat, DropMissing bool
-	Axes, Split, Samples, Nodes                 string
+	Axes, Split, Samples, Nodes, Precision      string
 	SplitLabels                                 []string
 	Window, Step                                int
 	Measure                                     pb.Measure
@@ -65,6 +65,8 @@ func (o Options) validate() error {
 		return errors.New("--step needs --window")
 	case o.Window != 0 && o.splits():
 		return errors.New("--split and --window both divide the samples: give one")
+	case !slices.Contains([]string{"", "float32", "float64"}, o.Precision):
+		return fmt.Errorf("--precision is float32 or float64, not %q", o.Precision)
 	case !slices.Contains([]string{"", "equal", "all"}, o.Samples):
 		return fmt.Errorf("--samples is equal or all, not %q", o.Samples)
 	}

@@ -203,7 +203,8 @@ func TestDropMissing(t *testing.T) {
 
 func TestEdgeLists(t *testing.T) {
 	inFolder(t, "a.txt", "1 0 5\n0 1 5\n1 1 9\n", "b.txt", "7 1 2\n", "far.txt", "2000000000 3 1\n3 10 2\n", "one.txt", "1 3 4\n",
-		"conflict.txt", "x y 1\nz x 3\ny x 2\n", "named.txt", "n10 n2 1\n", "names.txt", "p\nq\nr\n")
+		"conflict.txt", "x y 1\nz x 3\ny x 2\n", "named.txt", "n10 n2 1\n", "names.txt", "p\nq\nr\n", "capital.txt", "N10 n2 1\n")
+	expect(t, "named.txt capital.txt", Options{}, Needs{}, `!capital.txt has the node "N10" and named.txt has "n10"`)
 	expect(t, "a.txt b.txt", Options{}, Needs{}, "a.txt [0 1 7] [5 0 0]; b.txt [0 1 7] [0 0 2]")
 	expect(t, "far.txt", Options{}, Needs{}, "far.txt [3 10 2000000000] [2 1 0]")
 	expect(t, "a.txt named.txt", Options{}, Needs{}, "a.txt [0 1 n2 n10] [5 0 0 0 0 0]; named.txt [0 1 n2 n10] [0 0 0 0 0 1]")
@@ -245,6 +246,9 @@ func TestOptionsReachTheGraph(t *testing.T) {
 	g := must(load(t, "a.npy", o, Needs{})).Members[0].GetGraph()
 	if a := g.GetActivations(); g.GetNodes() != 3 || g.GetWeights() != o.Weights || a.GetMeasure() != o.Measure || !a.GetTransposed() || !graphs.IsFloat32(g) {
 		t.Errorf("the graph is %v", g)
+	}
+	if o.Precision = "float64"; graphs.IsFloat32(must(load(t, "a.npy", o, Needs{})).Members[0].GetGraph()) {
+		t.Error("--precision float64 gave float32")
 	}
 }
 

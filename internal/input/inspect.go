@@ -172,7 +172,7 @@ func (in *inspector) describeArray(found *Inspection, a *arrayio.Array, drafts [
 	if len(drafts) == 0 && len(a.Shape) == 2 && a.Len() > 0 && a.Type != arrayio.Text {
 		in.surveys = append(in.surveys, func() error {
 			found.Names = a.LabelsOf(1)
-			return found.readMatrix(a, false)
+			return found.readMatrix(a, false, in.isFloat32(a))
 		})
 	}
 	for _, d := range drafts {
@@ -185,7 +185,7 @@ func (in *inspector) describeArray(found *Inspection, a *arrayio.Array, drafts [
 			if member.Kind, member.Nodes, member.Names = "graph", d.size, d.nodes; in.Activations {
 				member.Kind, member.Samples = "activations", d.samples()
 			}
-			err := member.readMatrix(d.values, !in.Activations)
+			err := member.readMatrix(d.values, !in.Activations, in.isFloat32(d.values))
 			if member.Gaps > 0 && !in.DropMissing {
 				_, gap := in.refuseGaps(d, nil)
 				member.Problem = fmt.Sprint(gap)
@@ -195,7 +195,7 @@ func (in *inspector) describeArray(found *Inspection, a *arrayio.Array, drafts [
 	}
 }
 
-func (found *Inspection) readMatrix(a *arrayio.Array, graph bool) error {
+func (found *Inspection) readMatrix(a *arrayio.Array, graph, single bool) error {
 	s, err := surveyMatrix(a, graph)
 	var worst *pb.Symmetry
 	if err == nil && graph && s.filled == bothTriangles {
@@ -226,7 +226,7 @@ func (found *Inspection) readMatrix(a *arrayio.Array, graph bool) error {
 		}
 	}
 	nodes, size := int64(a.Shape[1]), int64(8)
-	if fitFloat32(a) {
+	if single {
 		size = 4
 	}
 	found.Memory = size * (int64(a.Len()) + nodes*(nodes-1)/2)

@@ -33,6 +33,8 @@ func TestFilesMatchIDs(t *testing.T) {
 		{"id,group,sex\nsub-1,a,f\nsub-10,b,m\n", "", `!several columns that could be the labels: "group", "sex"`},
 		{"id,group\nsub-1,a\nsub-10,b\n", "sex", `!no column "sex"`},
 		{"id,group\nsub-1,a\nsub-10,b\nsub-1,b\n", "", "!gives sub-1 two labels"},
+		{"id,group\nsub-1,control\nsub-10,Control\n", "", `!"control" (line 2) and "Control" (line 3)`},
+		{"id,group\nsub-1,AA\nsub-10,Aa\n", "", "[AA AA Aa] [sub-1 sub-1 sub-10]"},
 		{"id,group\nsub-1,a\nsub-10,b,c\n", "", "!line 3 has 3 cells"},
 	} {
 		expectLabels(t, l, c.text, c.column, c.want)

@@ -197,6 +197,14 @@ func (l *loader) uniteNamed(lists []*draft, list *nodeList) error {
 			}
 		}
 		ids := slices.SortedFunc(maps.Keys(places), arrayio.CompareNatural)
+		if a, b, found := findRespelling(ids); found {
+			with := func(name string) string {
+				return l.drafts[slices.IndexFunc(l.drafts, func(d *draft) bool {
+					return slices.Contains(d.nodes, name) || d.edges != nil && slices.Contains(d.edges.Names, name)
+				})].origin
+			}
+			return fmt.Errorf("%s has the node %+q and %s has %+q, which look like one: spell them alike, or list both with --nodes", with(a), a, with(b), b)
+		}
 		list = &nodeList{len(ids), ids, ids}
 	}
 	names := list.place(places)

@@ -41,7 +41,7 @@ func (l *loader) putGraph(ctx context.Context, s store.Putter, d *draft) (g *pb.
 		edges := &pb.EdgeList{}
 		g.Source = &pb.Graph_Edges{Edges: edges}
 		if edges.Pairs, err = array.Put(ctx, s, d.edges.Pairs, len(d.edges.Weights), 2); err == nil {
-			edges.Weights, err = array.Put(ctx, s, d.edges.Weights)
+			edges.Weights, err = l.put(ctx, s, arrayio.FromSlice(d.origin, d.edges.Weights, len(d.edges.Weights)))
 		}
 		return g, err
 	}
@@ -50,15 +50,23 @@ func (l *loader) putGraph(ctx context.Context, s store.Putter, d *draft) (g *pb.
 	if transposed {
 		values = values.Transpose()
 	}
-	put := putAs[float64]
-	if fitFloat32(values) {
-		put = putAs[float32]
-	}
-	stored, err := put(ctx, s, values)
+	stored, err := l.put(ctx, s, values)
 	if g.Source = (&pb.Graph_Matrix{Matrix: stored}); l.Activations {
 		g.Source = &pb.Graph_Activations{Activations: &pb.Activations{Values: stored, Transposed: transposed, Measure: l.Measure}}
 	}
 	return g, err
+}
+
+func (o Options) put(ctx context.Context, s store.Putter, a *arrayio.Array) (*pb.Array, error) {
+	if o.isFloat32(a) {
+		return putAs[float32](ctx, s, a)
+	}
+	return putAs[float64](ctx, s, a)
+}
+
+// isFloat32 reports whether a is computed on in single precision.
+func (o Options) isFloat32(a *arrayio.Array) bool {
+	return o.Precision == "float32" || o.Precision == "" && fitFloat32(a)
 }
 
 func putAs[T float](ctx context.Context, s store.Putter, a *arrayio.Array) (*pb.Array, error) {
