@@ -8,8 +8,8 @@ import (
 	"github.com/connectome/connectome/internal/kernel"
 )
 
-// keptCosts is the most costs that a solver holds. Rows beyond it are computed again each time that they are read.
-const keptCosts = 1 << 23
+// keptCosts is the most costs that a solver holds. Further rows are computed at each use, which beats missing the cache.
+const keptCosts = 1 << 20
 
 // WassersteinMemory estimates the bytes that [Wasserstein] holds, for diagrams of up to that many bars.
 func WassersteinMemory(bars int) int64 {
@@ -25,8 +25,8 @@ func padded(n int) int {
 // A problem asks for the cheapest partial matching of rows with columns, where each that is left out pays its exit.
 type problem struct {
 	rowExits, columnExits []float64
-	// costs writes a row's cost to each column. Those in the padding may be anything but NaN or negative.
-	costs func(dst []float64, row int)
+	// costs writes a row's costs to the columns from first. Those in the padding may be anything but NaN or negative.
+	costs func(dst []float64, row, first int)
 }
 
 // A solver adds one row at a time along a shortest augmenting path, as Jonker and Volgenant do. It needs no copies of
@@ -70,7 +70,7 @@ func (s *solver) solve(ctx context.Context, p problem) error {
 			return err
 		}
 		if i < s.keptRows {
-			s.costs(s.kept[i*width:][:width], i)
+			s.costs(s.kept[i*width:][:width], i, 0)
 		}
 		copy(s.lengths, unreached)
 		s.add(i)
@@ -78,10 +78,11 @@ func (s *solver) solve(ctx context.Context, p problem) error {
 	return nil
 }
 
-func (s *solver) rowCosts(i int) []float64 {
-	costs := s.kept[min(i, s.keptRows)*len(s.prices):][:len(s.prices)]
+// rowCosts returns count of a row's costs. They last until the next call.
+func (s *solver) rowCosts(i, first, count int) []float64 {
+	costs := s.kept[min(i, s.keptRows)*len(s.prices)+first:][:count]
 	if i >= s.keptRows {
-		s.costs(costs, i)
+		s.costs(costs, i, first)
 	}
 	return costs
 }
@@ -89,8 +90,8 @@ func (s *solver) rowCosts(i int) []float64 {
 // add runs Dijkstra's search from a new row, until it finds a free column or a row for which leaving is cheaper.
 func (s *solver) add(row int) {
 	s.steps = append(s.steps[:0], step{row: row, column: -1})
-	end, leaver, free := math.Inf(1), 0, -1
-	for costs := s.rowCosts(row); ; {
+	width, end, leaver, free := len(s.prices), math.Inf(1), 0, -1
+	for costs := s.rowCosts(row, 0, width); ; {
 		at := &s.steps[len(s.steps)-1]
 		if exit := at.offset + s.rowExits[at.row]; exit < end {
 			end, leaver = exit, len(s.steps)-1
@@ -103,7 +104,7 @@ func (s *solver) add(row int) {
 			end, free = length, j
 			break
 		}
-		costs = s.rowCosts(s.row[j])
+		costs = s.rowCosts(s.row[j], 0, width)
 		s.steps = append(s.steps, step{s.row[j], j, length, s.prices[j], length - (costs[j] + s.prices[j])})
 		s.prices[j], s.lengths[j] = math.Inf(1), math.Inf(1)
 	}
@@ -127,9 +128,9 @@ func (s *solver) add(row int) {
 // source returns which of the first steps has the shortest path to a column. Paths have few columns, so finding that
 // afterwards is cheaper than recording it for all.
 func (s *solver) source(column, steps int) (best int) {
-	least := math.Inf(1)
+	least, lane := math.Inf(1), column%kernel.MatchingStep
 	for k, from := range s.steps[:steps] {
-		if length := from.offset + s.rowCosts(from.row)[column]; length < least {
+		if length := from.offset + s.rowCosts(from.row, column-lane, kernel.MatchingStep)[lane]; length < least {
 			best, least = k, length
 		}
 	}

@@ -106,16 +106,17 @@ func TestMatchingsScale(t *testing.T) {
 	}
 }
 
-// The best matching moves each bar back by a quarter, and sends one from each end to the diagonal.
+// At order 1 each bar moves back by a quarter, and one from each end leaves. At order 2 each moves forward to its copy.
 func TestWassersteinBeyondTheKeptCosts(t *testing.T) {
 	var a, b Diagram
-	for i := range 3000 {
+	for i := range 1200 {
 		a, b = append(a, Bar{float64(i), float64(i) + 50}), append(b, Bar{float64(i) + 0.75, float64(i) + 50.75})
 	}
 	if len(a)*len(b) <= keptCosts {
 		t.Fatal("all costs are kept")
 	}
-	near(t, must(Wasserstein(t.Context(), Rank(a), Rank(b), 1, 2)), (2999*0.25+50)*math.Sqrt2, 1e-12)
+	near(t, must(Wasserstein(t.Context(), Rank(a), Rank(b), 1, 2)), (1199*0.25+50)*math.Sqrt2, 1e-12)
+	near(t, must(Wasserstein(t.Context(), Rank(a), Rank(b), 2, Sup)), 0.75*math.Sqrt(1200), 1e-12)
 }
 
 func TestInfiniteBarsAreMatchedOrInfinite(t *testing.T) {

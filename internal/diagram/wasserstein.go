@@ -55,13 +55,13 @@ func Wasserstein(ctx context.Context, a, b Ranked, order, ground Norm) (float64,
 
 var solvers = sync.Pool{New: func() any { return new(solver) }}
 
-func euclideanCosts(rows, columns Diagram) func([]float64, int) {
+func euclideanCosts(rows, columns Diagram) func([]float64, int, int) {
 	births, deaths := make([]float64, padded(len(columns))), make([]float64, padded(len(columns)))
 	for j, b := range columns {
 		births[j], deaths[j] = b.Birth, b.Death
 	}
-	return func(costs []float64, i int) {
-		kernel.PlaneDistances(costs, births, deaths, rows[i].Birth, rows[i].Death)
+	return func(costs []float64, i, first int) {
+		kernel.PlaneDistances(costs, births[first:], deaths[first:], rows[i].Birth, rows[i].Death)
 	}
 }
 
@@ -77,13 +77,12 @@ func poweredProblem(rows, columns Diagram, order, ground Norm, unit float64) pro
 		return costs
 	}
 	reach := unit * math.Pow(most, 1/float64(order)) * 1.001
-	return problem{exits(rows), exits(columns), func(costs []float64, i int) {
-		for j, b := range columns {
-			costs[j] = math.Inf(1)
-			if within(rows[i], b, reach) {
-				costs[j] = order.power(ground.between(rows[i], b) / unit)
+	return problem{exits(rows), exits(columns), func(costs []float64, i, first int) {
+		for k := range costs {
+			costs[k] = math.Inf(1)
+			if j := first + k; j < len(columns) && within(rows[i], columns[j], reach) {
+				costs[k] = order.power(ground.between(rows[i], columns[j]) / unit)
 			}
 		}
-		clear(costs[len(columns):])
 	}}
 }
