@@ -32,11 +32,11 @@ type motifsCommand struct {
 	Pool       []string     `group:"Reading" sep:"none" placeholder:"FILE" help:"Another snapshot whose weights count in placing the cuts. May be repeated."`
 	Layers     []int        `group:"Reading" placeholder:"N" help:"Sizes of an edge list's layers, which consecutive nodes fill."`
 
-	Top       uint   `group:"Output" default:"20" help:"Rows of each table; 0 shows all."`
-	Normalise bool   `group:"Output" aliases:"normalize" help:"Scale the profile to length 1 in the table and the plot."`
-	Plot      string `group:"Output" placeholder:"FILE" help:"Draw the profile and its motifs, as .svg or .png."`
-	Output    string `group:"Output" short:"o" placeholder:"FILE" help:"Write the classes in FANMOD's CSV layout."`
-	SaveEdges string `group:"Output" placeholder:"FILE" help:"Write the graph as FANMOD's edge list."`
+	Top       uint     `group:"Output" default:"20" help:"Rows of each table; 0 shows all."`
+	Normalise bool     `group:"Output" aliases:"normalize" help:"Scale the profile to length 1 in the table and the plot."`
+	Plot      plotFile `group:"Output" placeholder:"FILE" help:"Draw the profile and its motifs, as .svg or .png."`
+	Output    string   `group:"Output" short:"o" placeholder:"FILE" help:"Write the classes in FANMOD's CSV layout."`
+	SaveEdges string   `group:"Output" placeholder:"FILE" help:"Write the graph as FANMOD's edge list."`
 
 	computeFlags
 }
@@ -91,10 +91,7 @@ func (c *motifsCommand) check() error {
 			return fmt.Errorf("--%s cannot be 0", flag.name)
 		}
 	}
-	if _, err := report.FormatOf(c.Plot); err != nil && c.Plot != "" {
-		return err
-	}
-	return input.CheckOutputs([]string{c.Output, c.SaveEdges, c.Plot}, append([]string{c.Graph}, c.Pool...))
+	return input.CheckOutputs([]string{c.Output, c.SaveEdges, string(c.Plot)}, append([]string{c.Graph}, c.Pool...))
 }
 
 func (c *motifsCommand) save(graph client.MotifGraph, census *pb.MotifCensus) (err error) {
@@ -105,13 +102,12 @@ func (c *motifsCommand) save(graph client.MotifGraph, census *pb.MotifCensus) (e
 	}
 	write(c.Output, func(w io.Writer) error { return files.WriteFANMOD(w, census) })
 	write(c.SaveEdges, func(w io.Writer) error { return files.WriteEdges(w, graph) })
-	write(c.Plot, func(w io.Writer) error {
-		format, _ := report.FormatOf(c.Plot) // checked at the start
-		figure, err := drawing.Census(census, c.Normalise)
-		if err != nil {
-			return err
-		}
-		return figure.Write(w, format)
-	})
-	return err
+	if err != nil || c.Plot == "" {
+		return err
+	}
+	figure, err := drawing.Census(census, c.Normalise)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.Plot, err)
+	}
+	return c.Plot.write(func() report.Figure { return figure })
 }

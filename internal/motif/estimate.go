@@ -8,7 +8,7 @@ import (
 // Estimate is the rough size of a census.
 type Estimate struct {
 	Subgraphs float64
-	// Steps measures the work. A current core takes about a nanosecond for one.
+	// Steps measures the work. A current core takes 2 to 5 ns for one, and more where classes are very many.
 	Steps float64
 	// Sets has the number of connected sets of 1, 2... nodes, up to those that a walk grows.
 	Sets []float64

@@ -119,7 +119,11 @@ func newPairSet(nodes, pairs int) *pairSet {
 	return &pairSet{nodes: uint64(nodes), sparse: make(map[uint64]struct{}, pairs)}
 }
 
-func (s *pairSet) index(u, v int32) uint64 { return uint64(min(u, v))*s.nodes + uint64(max(u, v)) }
+// index is the same for both orders of a pair. It is written without a branch, which would go wrong half the time.
+func (s *pairSet) index(u, v int32) uint64 {
+	excess := (u - v) &^ ((u - v) >> 31)
+	return uint64(u-excess)*s.nodes + uint64(v+excess)
+}
 
 func (s *pairSet) has(u, v int32) bool {
 	i := s.index(u, v)

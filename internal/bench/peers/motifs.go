@@ -20,7 +20,7 @@ func init() { areas["motifs"] = motifRows }
 
 func motifRows(b *bench) {
 	graphs, origin := paperGraphs()
-	b.motifCensus("Motifs: coloured size-5 census of "+origin+"normal_tree, one core", graphs[0], 5, 30, 10)
+	b.motifCensus("Motifs: directed, coloured size-5 census of "+origin+"normal_tree, one core", graphs[0], 5, 30, 10)
 	b.motifCensus("Motifs: coloured size-4 census of a 784-128-64-10 network at 5% density, one core", randomPerceptron([]int{784, 128, 64, 10}, 5482), 4, 2, 2)
 	undirected := randomPerceptron([]int{60, 60, 60}, 450)
 	undirected.Undirected = true
@@ -31,11 +31,11 @@ func motifRows(b *bench) {
 		check(atomicfile.Write(filepath.Join(b.dir, "graph.txt"), 0o666, func(w io.Writer) error { return files.WriteEdges(w, g) }))
 		for size := 4; size <= 5; size++ {
 			seconds, output := b.command(3, "motifs", "graph.txt", "--size", fmt.Sprint(size), "--random", "100", "--json")
-			ours, theirs = ours+seconds, theirs+rival[float64](b, 1, "motifs.with_random_networks", pairsOf(g), size, 100)
+			ours, theirs = ours+seconds, theirs+rival[float64](b, 1, "motifs.with_random_networks", pairsOf(g), size <= mostDirected, size, 100)
 			var result struct{ Total float64 }
 			check(json.Unmarshal(output, &result))
 			var total float64
-			for _, count := range rival[igraphCensus](b, 1, "motifs.census", pairsOf(g), true, size, 1).Counts {
+			for _, count := range rival[igraphCensus](b, 1, "motifs.census", pairsOf(g), false, size, 1).Counts {
 				total += float64(count)
 			}
 			agree("the number of subgraphs", result.Total, total, 0)
@@ -43,8 +43,11 @@ func motifRows(b *bench) {
 	}
 	const limit = 1.5
 	b.report(fmt.Sprintf("Motifs: 12 commands on %ssix graphs, sizes 4 and 5, 100 random networks for each null model (limit %g s)", origin, limit),
-		"igraph, uncoloured, one null model, one core", ours, theirs, float64(int(100*theirs/limit))/100)
+		"igraph, uncoloured, undirected at size 5, one null model, one core", ours, theirs, float64(int(100*theirs/limit))/100)
 }
+
+// mostDirected is the largest size at which igraph heeds directions.
+const mostDirected = 4
 
 type igraphCensus struct {
 	Seconds float64
@@ -59,15 +62,33 @@ func (b *bench) motifCensus(task string, g motif.Graph, size, runs int, target f
 		network = must(motif.Prepare(g, size))
 		classes = must(network.Census(context.Background(), motif.Scope{}))
 	})
-	theirs := rival[igraphCensus](b, 1, "motifs.census", pairsOf(g), !g.Undirected, size, runs)
+	directed, name := !g.Undirected && size <= mostDirected, "igraph, uncoloured"
+	if !directed {
+		name += " and undirected"
+	}
+	theirs := rival[igraphCensus](b, 1, "motifs.census", pairsOf(g), directed, size, runs)
 	shapes := map[motif.Pattern]uint64{}
 	for _, class := range classes {
-		shapes[network.Pattern(class.Code).Shape()] += class.Count
+		shapes[outline(network.Pattern(class.Code), directed)] += class.Count
 	}
 	if counts := slices.Sorted(maps.Values(shapes)); !slices.Equal(counts, theirs.Counts) {
 		panic(fmt.Errorf("%s: our shapes have the counts %v, and igraph's %v", task, counts, theirs.Counts))
 	}
-	b.report(task, "igraph, uncoloured", ours, theirs.Seconds, target)
+	b.report(task, name, ours, theirs.Seconds, target)
+}
+
+// outline is what igraph sees of a pattern.
+func outline(p motif.Pattern, directed bool) motif.Pattern {
+	if p = p.Shape(); directed {
+		return p
+	}
+	var cells []byte
+	for i := range p.Size() {
+		for j := range p.Size() {
+			cells = append(cells, '0'+byte(p.At(i, j)|p.At(j, i)))
+		}
+	}
+	return must(motif.ParsePattern(string(cells)))
 }
 
 func pairsOf(g motif.Graph) (pairs [][2]int32) {

@@ -5,13 +5,9 @@ import igraph  # type: ignore[import-untyped]
 from peers import fastest
 
 
-def _graph(edges: list[list[int]], directed: bool) -> igraph.Graph:
-    return igraph.Graph(edges=edges, directed=directed)
-
-
 def census(edges: list[list[int]], directed: bool, size: int, runs: int) -> dict[str, object]:
     """Time one census, and return its counts in ascending order."""
-    graph = _graph(edges, directed)
+    graph = igraph.Graph(edges=edges, directed=directed)
     counts: list[float] = []
 
     def count() -> None:
@@ -20,9 +16,9 @@ def census(edges: list[list[int]], directed: bool, size: int, runs: int) -> dict
     return {"seconds": fastest(count, runs), "counts": sorted(int(n) for n in counts if n > 0)}
 
 
-def with_random_networks(edges: list[list[int]], size: int, networks: int) -> float:
+def with_random_networks(edges: list[list[int]], directed: bool, size: int, networks: int) -> float:
     """Time the censuses of a graph and of a chain of random networks, with FANMOD's three swaps for each edge."""
-    graph = _graph(edges, True)
+    graph = igraph.Graph(edges=edges, directed=directed)
 
     def count() -> None:
         graph.motifs_randesu(size=size)

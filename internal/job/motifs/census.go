@@ -13,7 +13,7 @@ import (
 )
 
 var _ = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.MotifsJob) (*pb.MotifsResult, error) {
-	census, err := takeCensus(ctx, r, spec)
+	census, err := takeCensus(ctx, r, spec, false)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +25,8 @@ var _ = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.MotifsJob
 	return &pb.MotifsResult{Census: blob}, err
 })
 
-func takeCensus(ctx context.Context, r job.Runner, spec *pb.MotifsJob) (*pb.MotifCensus, error) {
+// takeCensus scores shapes as coloured ones if the graph has several colours or, to compare it with such graphs, if asked to.
+func takeCensus(ctx context.Context, r job.Runner, spec *pb.MotifsJob, coloured bool) (*pb.MotifCensus, error) {
 	if err := validate(spec); err != nil {
 		return nil, err
 	}
@@ -45,7 +46,7 @@ func takeCensus(ctx context.Context, r job.Runner, spec *pb.MotifsJob) (*pb.Moti
 	if err != nil {
 		return nil, err
 	}
-	return w.summarise(network, classes, ensembles), nil
+	return w.summarise(network, classes, ensembles, coloured || network.Coloured()), nil
 }
 
 // countReal returns the classes of the graph itself, by code.

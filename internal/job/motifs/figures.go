@@ -106,7 +106,7 @@ func (e *experiment) profileFigures(f *findings, size int32, shapes []profileFin
 	}
 	profiles = report.Figure{
 		Columns: len(nulls), Width: 440, Height: 250,
-		Caption: fmt.Sprintf("Significance profiles of the %d shapes that score highest under FANMOD's null model. The two columns have different scales.", len(shapes)),
+		Caption: fmt.Sprintf("Significance profiles of the %d shapes that score highest under FANMOD's null model. Each chart has its own scale.", len(shapes)),
 	}
 	changes = report.Figure{Columns: len(e.trials), Width: 280, Caption: "Each shape's mean score after training against that before. Training raised those above the diagonal."}
 	for _, scheme := range e.GetInits() {

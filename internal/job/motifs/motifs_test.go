@@ -36,8 +36,8 @@ func TestCensusDoesNotDependOnTheRunner(t *testing.T) {
 		for _, o := range []local.Options{{Threads: 1}, {Threads: 3, Cache: t.TempDir()}} {
 			r := jobtest.Runner(t, o)
 			spec := &pb.MotifsJob{Graph: perceptron(t, r, 20, 15, 8), Size: 4, Random: 30, Seed: 5, Sample: sample}
-			censuses = append(censuses, jobtest.Must(takeCensus(t.Context(), r, spec)))
-			if spec.Seed++; proto.Equal(censuses[0], jobtest.Must(takeCensus(t.Context(), r, spec))) {
+			censuses = append(censuses, jobtest.Must(takeCensus(t.Context(), r, spec, false)))
+			if spec.Seed++; proto.Equal(censuses[0], jobtest.Must(takeCensus(t.Context(), r, spec, false))) {
 				t.Error("the seed changes nothing")
 			}
 		}
@@ -50,7 +50,7 @@ func TestCensusDoesNotDependOnTheRunner(t *testing.T) {
 // A random layered graph has no motifs, yet FANMOD's null model finds them.
 func TestOnlyTheLayeredNullIsCalibrated(t *testing.T) {
 	r := jobtest.Runner(t, local.Options{})
-	census := jobtest.Must(takeCensus(t.Context(), r, &pb.MotifsJob{Graph: perceptron(t, r, 30, 20, 10, 6), Size: 4, Random: 100}))
+	census := jobtest.Must(takeCensus(t.Context(), r, &pb.MotifsJob{Graph: perceptron(t, r, 30, 20, 10, 6), Size: 4, Random: 100}, false))
 	var fanmod, layered, varying, length float64
 	for _, class := range census.GetClasses() {
 		if s := class.GetLayered(); s.Z != nil {
@@ -166,7 +166,7 @@ func TestGolden(t *testing.T) {
 		return &pb.MotifRandomTask{Graph: c.GetGraph(), Size: 5, Observed: jobtest.Must(count(t.Context(), blobs, c)), Layered: true, Sweeps: 3, Seed: 1, First: 2, End: 6}
 	})
 	jobtest.Golden(t, "f32b69dd -> 40a55e91", func(store.Store) proto.Message { return training })
-	jobtest.Golden(t, "2a3d044a -> fd9bfeb7", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "a28eda4b -> fd9bfeb7", func(blobs store.Store) proto.Message {
 		weights := make([]float32, 2*(20*10+10*5))
 		for i := range weights {
 			weights[i] = float32(i*i%101 - 50)

@@ -85,7 +85,7 @@ func (e *experiment) addGraphs(r *report.Report) {
 }
 
 func (f *findings) learningTable() *pb.Table {
-	t := table.New("Learning", "init", "data", "test accuracy", "seeds that fit every training row", "epochs until then")
+	t := table.New("Accuracy, and how soon it is perfect", "init", "data", "test accuracy", "seeds that fit every training row", "epochs until then")
 	for _, l := range f.Learning {
 		epochs := ""
 		if l.Epochs != nil {

@@ -19,7 +19,7 @@ import (
 
 var (
 	trainTask   = job.DefineTask(1, train)
-	profileTask = job.DefineTask(1, takeProfile)
+	profileTask = job.DefineTask(3, takeProfile)
 )
 
 var schemes = map[pb.MotifInit]nn.Init{
@@ -177,7 +177,7 @@ func takeProfile(ctx context.Context, blobs store.Store, spec *pb.MotifProfileTa
 	if err != nil {
 		return nil, err
 	}
-	if census, err = takeCensus(ctx, r, inner); err != nil {
+	if census, err = takeCensus(ctx, r, inner, !spec.GetCensus().GetUncoloured()); err != nil {
 		return nil, err
 	}
 	census.Classes = nil

@@ -16,10 +16,10 @@ type shape struct {
 }
 
 // summarise spells out the classes, scores them, and groups them by shape.
-func (w *work) summarise(network *motif.Network, classes []motif.Class, ensembles []*motif.Ensemble) *pb.MotifCensus {
+func (w *work) summarise(network *motif.Network, classes []motif.Class, ensembles []*motif.Ensemble, coloured bool) *pb.MotifCensus {
 	census := &pb.MotifCensus{
 		Size: w.GetSize(), Nodes: w.GetGraph().GetNodes(), Edges: int64(network.Edges), Undirected: w.GetGraph().GetUndirected(),
-		Sample: w.sample, Coloured: network.Coloured(),
+		Sample: w.sample, Coloured: coloured,
 	}
 	var shapes []*shape
 	byPattern, met := map[motif.Pattern]*shape{}, float64(motif.Total(classes))

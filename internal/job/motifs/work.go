@@ -17,11 +17,11 @@ const (
 	maxSweeps = 1000
 
 	// Work is planned in a census's steps, never by the clock, so that tasks and results are the same on any machine.
-	stepsPerSecond = 1e9
+	stepsPerSecond = 4e8
 	stepsPerTask   = 0.1 * stepsPerSecond
 	stepsUnforced  = 600 * stepsPerSecond
 	// stepsPerSwap is the cost of offering an edge a swap, and stepsPerEdge that of readying it for a census.
-	stepsPerSwap, stepsPerEdge = 40, 40
+	stepsPerSwap, stepsPerEdge = 22, 16
 )
 
 func validate(spec *pb.MotifsJob) error {
