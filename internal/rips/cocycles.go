@@ -60,9 +60,10 @@ func (c *cocycles) name(s set) label {
 
 // keep copies s, into the memory of old if that is large enough.
 func (c *cocycles) keep(old, s set) set {
-	kept := append(old[:0], s...)
-	c.bytes += wordBytes * int64(cap(kept)-cap(old))
-	return kept
+	room := cap(old)
+	old = append(old[:0], s...)
+	c.bytes += wordBytes * int64(cap(old)-room)
+	return old
 }
 
 // sum returns the label of the cocycles that are in just one of a and b.
