@@ -27,6 +27,7 @@ type collection struct {
 
 func (t *term) collect(ctx context.Context, age time.Duration) (*pb.CollectResponse, error) {
 	c := &collection{t: t, kept: map[string]bool{}, needed: map[string]bool{}, deleted: &pb.CollectResponse{}}
+	c.needed[store.Name(probeText(t.records.leaderKey)).GetDigest()] = true
 	now := time.Now()
 	if err := c.sweepJobs(ctx, now.Add(-age)); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"time"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
@@ -37,6 +38,7 @@ func (c *Coordinator) standForElection(ctx context.Context) error {
 // awaitTurn returns the revision that created key, once no older candidate is left.
 func (c *Coordinator) awaitTurn(ctx context.Context, key string) (revision int64, err error) {
 	elected, leader := errors.New("elected"), ""
+	var since time.Time
 	err = c.etcd.Follow(ctx, c.etcd.Key(candidateKeys), func(candidates []*mvccpb.KeyValue) error {
 		switch slices.IndexFunc(candidates, func(kv *mvccpb.KeyValue) bool { return string(kv.Key) == key }) {
 		case -1:
@@ -45,11 +47,11 @@ func (c *Coordinator) awaitTurn(ctx context.Context, key string) (revision int64
 			revision = candidates[0].CreateRevision
 			return elected
 		}
-		if address := string(candidates[0].Value); address != leader {
-			leader = address
-			c.log.Info("standing by", "leader", leader)
+		if first := candidates[0]; string(first.Key) != leader {
+			leader, since = string(first.Key), time.Now()
+			c.log.Info("standing by", "leader", string(first.Value))
 		}
-		return nil
+		return c.checkStore(ctx, leader, &since)
 	})
 	if errors.Is(err, elected) {
 		return revision, nil

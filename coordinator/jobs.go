@@ -79,6 +79,10 @@ func (t *term) resume(ctx context.Context) error {
 	for _, state := range all {
 		if state.GetEnded() == nil {
 			t.log.Info("resuming a job", "job", state.GetId())
+			state.Resumed = append(state.Resumed[max(0, len(state.Resumed)-suspectResumes+1):], timestamppb.Now())
+			if err := t.records.writeJob(ctx, state.GetId(), t.records.put(jobKeys+state.GetId(), state)); err != nil {
+				return err
+			}
 			unfinished = append(unfinished, newActiveJob(state))
 		}
 	}

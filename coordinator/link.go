@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -16,7 +15,6 @@ import (
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/mailbox"
 	"github.com/connectome/connectome/internal/rpc"
-	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -103,7 +101,7 @@ func (l *link) work(ctx context.Context, service pb.WorkerServiceClient, ready f
 }
 
 func (l *link) greet(ctx context.Context, service pb.WorkerServiceClient) (pb.WorkerService_WorkClient, error) {
-	probe, err := l.t.probe(ctx)
+	probe, err := l.t.records.putProbe(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -117,16 +115,6 @@ func (l *link) greet(ctx context.Context, service pb.WorkerServiceClient) (pb.Wo
 	_ = call.Send(&pb.WorkRequest{Greeting: greeting}) // Recv has the cause of a failure
 	_, err = call.Recv()
 	return call, err
-}
-
-// probe returns a blob that tells this coordinator's store from any other.
-func (t *term) probe(ctx context.Context) (*pb.Blob, error) {
-	text := fmt.Appendf(nil, "the store of %s", t.records.leaderKey)
-	blob := store.Name(text)
-	if present, err := t.records.blobs.Has(ctx, blob); present || err != nil {
-		return blob, err
-	}
-	return t.records.blobs.Put(ctx, text)
 }
 
 // send writes the outbox to the call. A worker starts a message's tasks before it cancels any, so one may do both to a task.

@@ -18,11 +18,21 @@ import (
 // maxSameLoss is how often one loss may come back before the job fails: something then destroys the blob as fast as it is made.
 const maxSameLoss = 5
 
+// A job that has been resumed this often within an hour may be what kills the coordinators. It waits a minute before it
+// starts, so that somebody can cancel it.
+const suspectResumes = 5
+
 var errInputLost = errors.New("an input is gone from the store; submit the job again, which uploads it")
 
 // run takes a job to its end, unless ctx ends first. After a lost blob or an outage of the store the job's function
 // starts over, and finds all its tasks done but those whose blobs are gone.
 func (t *term) run(ctx context.Context, j *activeJob) {
+	if resumed := j.snapshot().GetResumed(); len(resumed) == suspectResumes && time.Since(resumed[0].AsTime()) < time.Hour {
+		j.update(func(state *pb.Job) {
+			state.Status = fmt.Sprintf("starts after a minute: %d coordinators have stopped under it, so cancel it if it is the cause", suspectResumes)
+		})
+		rpc.Pause(ctx, time.Minute)
+	}
 	losses := map[string]int{}
 	for {
 		result, record, err := t.attempt(ctx, j)

@@ -39,6 +39,7 @@ func (c *Coordinator) lead(ctx context.Context, r *records) error {
 	members := newMembership(c, t)
 	group.Go(func() error { return members.follow(ctx) })
 	group.Go(func() error { return t.tasks.keepTime(ctx) })
+	group.Go(func() error { return r.keepProbe(ctx) })
 	for range committers {
 		group.Go(func() error { return t.tasks.commit(ctx) })
 	}

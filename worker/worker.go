@@ -7,9 +7,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"math"
 	"net"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/prometheus/client_golang/prometheus"
@@ -74,6 +76,10 @@ type worker struct {
 // Run serves until ctx ends, and then drains: it takes no more tasks, and returns when those that it has are reported.
 func Run(ctx context.Context, config Config) error {
 	identity, err := certs.Load(config.Certs, certs.Worker)
+	// The first coordinator may have been started in the same breath, and still be making the credentials.
+	for tries := 0; errors.Is(err, fs.ErrNotExist) && tries < 20 && rpc.Pause(ctx, 100*time.Millisecond); tries++ {
+		identity, err = certs.Load(config.Certs, certs.Worker)
+	}
 	if err != nil {
 		return err
 	}

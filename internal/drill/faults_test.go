@@ -151,6 +151,32 @@ func TestAStandbyTakesOverFromAFrozenLeader(t *testing.T) {
 	}
 }
 
+func TestAStandbyWithAnotherStoreGivesUp(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.etcdMembers(1)
+	r.coordinator().await("leading")
+	sharing := r.coordinator("--lease=2s")
+	if r.coordinator("--lease=2s", "--store", t.TempDir()).await("is not the leader's store"); sharing.ended() {
+		t.Error("the standby that shares the store gave up too")
+	}
+}
+
+func TestAJobThatMayKillCoordinatorsCanBeCancelled(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	coordinator, c := r.coordinator(), r.dial()
+	id := must(c.Submit(r.ctx, &drillpb.Drill{Rounds: 1, Width: 1})).GetId()
+	for range 5 {
+		coordinator.kill()
+		coordinator.start().await("leading")
+	}
+	eventually(t, "the reason", func() bool { return strings.Contains(r.lastJob(c).GetStatus(), "5 coordinators have stopped") })
+	if j := must(c.Cancel(r.ctx, id)); j.GetState() != pb.JobState_JOB_STATE_CANCELLED || len(j.GetStages()) > 0 {
+		t.Errorf("the job is %v", j)
+	}
+}
+
 // The leader's key goes without its knowing, as when its lease runs out during a pause.
 func TestADeposedLeaderWritesNothing(t *testing.T) {
 	t.Parallel()

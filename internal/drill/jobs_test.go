@@ -175,14 +175,14 @@ func TestCollect(t *testing.T) {
 	for _, path := range must(filepath.Glob(filepath.Join(r.blobs(), "*"))) {
 		check(os.Chtimes(path, time.Unix(0, 0), time.Unix(0, 0)))
 	}
-	// The blobs are the second job's three, both results, and the probe.
-	if gone := must(c.Collect(r.ctx, 0)); gone.GetJobs() != 2 || gone.GetTasks() != 3 || gone.GetBlobs() != 6 {
+	// The blobs are the second job's three, and both results.
+	if gone := must(c.Collect(r.ctx, 0)); gone.GetJobs() != 2 || gone.GetTasks() != 3 || gone.GetBlobs() != 5 {
 		t.Errorf("collected %v", gone)
 	}
 	w.start()
 	unfinished()
 	r.command("jobs", "collect", "--older-than", "0d", "--json").start().await(`"jobs":1,"tasks":6`)
-	if left := must(filepath.Glob(filepath.Join(r.blobs(), "*"))); len(left) != 1 || left[0] != stranger {
+	if left := must(filepath.Glob(filepath.Join(r.blobs(), "*"))); len(left) != 2 || left[1] != stranger { // and the leader's probe
 		t.Errorf("the store has %v", left)
 	}
 }

@@ -50,7 +50,7 @@ func startS3(t *testing.T) (link *proxy, options string) {
 func TestS3(t *testing.T) {
 	link, options := startS3(t)
 	r := newRig(t)
-	raw := must(blob.OpenBucket(r.ctx, "s3://lab"+options))
+	raw := must(blob.OpenBucket(r.ctx, "s3://lab"+options+"&response_checksum_validation=when_required"))
 	defer func() { _ = raw.Close() }()
 	var api *s3.Client
 	raw.As(&api)

@@ -110,6 +110,9 @@ func (c Config) tls(id *certs.Identity) (*tls.Config, error) {
 	return &tls.Config{RootCAs: pool, Certificates: []tls.Certificate{pair}}, nil
 }
 
+// TTL returns how long this process may be silent before etcd drops its key.
+func (c *Client) TTL() time.Duration { return c.lease }
+
 // Key returns the full key, or prefix, for name.
 func (c *Client) Key(name string) string { return c.prefix + name }
 

@@ -55,9 +55,15 @@ func (s *Folder) Has(_ context.Context, blob *pb.Blob) (bool, error) {
 	}
 	info, err := os.Stat(s.path(blob))
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		// NFS remembers that a name was missing until its folder is opened again, and another host may have written it.
+		if dir, err := os.Open(s.dir); err == nil {
+			_ = dir.Close()
+		}
+		if info, err = os.Stat(s.path(blob)); errors.Is(err, fs.ErrNotExist) {
+			return false, nil
+		}
 	}
-	return err == nil && info.Size() == StoredSize(blob), err
+	return err == nil && info.Size() == StoredSize(blob), explain(err)
 }
 
 // Read implements [Reader].
@@ -74,7 +80,7 @@ func (s *Folder) Read(ctx context.Context, blob *pb.Blob, offset, length int64, 
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, Lost(blob)
 	} else if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	data, err := s.verifier.Read(func(offset, length int64) (io.ReadCloser, error) {
 		return io.NopCloser(io.NewSectionReader(f, offset, length)), nil
@@ -83,14 +89,14 @@ func (s *Folder) Read(ctx context.Context, blob *pb.Blob, offset, length int64, 
 	if errors.Is(err, ErrLost) {
 		_ = os.Remove(s.path(blob))
 	}
-	return data, err
+	return data, explain(err)
 }
 
 // Create implements [Store]. Commit returns once the blob is synced.
 func (s *Folder) Create(context.Context) (Writer, error) {
 	f, err := atomicfile.Create(s.dir, 0o666)
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, explain(err)
 	}
 	return &folderWriter{store: s, file: f}, nil
 }
@@ -137,9 +143,12 @@ func (s *Folder) Delete(_ context.Context, entry Entry) error {
 // Close does nothing.
 func (s *Folder) Close() error { return nil }
 
-func (s *Folder) explain(err error) error {
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+func explain(err error) error {
+	switch {
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return fmt.Errorf("%w: %w", ErrFull, err)
+	case errors.Is(err, syscall.ESTALE): // on NFS, another host has written the same blob again
+		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	return err
 }
@@ -161,7 +170,7 @@ func (w *folderWriter) Write(p []byte) (int, error) {
 	}
 	w.allowed -= int64(len(p))
 	n, err := io.MultiWriter(w.file, &w.hasher).Write(p)
-	return n, w.store.explain(err)
+	return n, explain(err)
 }
 
 func (w *folderWriter) Commit() (*pb.Blob, error) {
@@ -170,7 +179,7 @@ func (w *folderWriter) Commit() (*pb.Blob, error) {
 	if err == nil {
 		err = w.file.Commit(w.store.path(blob))
 	}
-	return blob, w.store.explain(err)
+	return blob, explain(err)
 }
 
 func (w *folderWriter) Abort() { w.file.Abort() }

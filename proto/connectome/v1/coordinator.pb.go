@@ -157,7 +157,9 @@ type Job struct {
 	// Why the job failed.
 	Error string `protobuf:"bytes,10,opt,name=error,proto3" json:"error,omitempty"`
 	// The job failed because an input is gone from the store. Upload it, and submit the job again.
-	InputLost     bool `protobuf:"varint,11,opt,name=input_lost,json=inputLost,proto3" json:"input_lost,omitempty"`
+	InputLost bool `protobuf:"varint,11,opt,name=input_lost,json=inputLost,proto3" json:"input_lost,omitempty"`
+	// When a new leader took the job up, the last few times.
+	Resumed       []*timestamppb.Timestamp `protobuf:"bytes,12,rep,name=resumed,proto3" json:"resumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -267,6 +269,13 @@ func (x *Job) GetInputLost() bool {
 		return x.InputLost
 	}
 	return false
+}
+
+func (x *Job) GetResumed() []*timestamppb.Timestamp {
+	if x != nil {
+		return x.Resumed
+	}
+	return nil
 }
 
 type JobOptions struct {
@@ -1094,7 +1103,7 @@ var File_connectome_v1_coordinator_proto protoreflect.FileDescriptor
 
 const file_connectome_v1_coordinator_proto_rawDesc = "" +
 	"\n" +
-	"\x1fconnectome/v1/coordinator.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8d\x03\n" +
+	"\x1fconnectome/v1/coordinator.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc3\x03\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x14\n" +
@@ -1108,7 +1117,8 @@ const file_connectome_v1_coordinator_proto_rawDesc = "" +
 	"\x05error\x18\n" +
 	" \x01(\tR\x05error\x12\x1d\n" +
 	"\n" +
-	"input_lost\x18\v \x01(\bR\tinputLost\"H\n" +
+	"input_lost\x18\v \x01(\bR\tinputLost\x124\n" +
+	"\aresumed\x18\f \x03(\v2\x1a.google.protobuf.TimestampR\aresumed\"H\n" +
 	"\n" +
 	"JobOptions\x12\x19\n" +
 	"\bno_cache\x18\x01 \x01(\bR\anoCache\x12\x1f\n" +
@@ -1224,36 +1234,37 @@ var file_connectome_v1_coordinator_proto_depIdxs = []int32{
 	19, // 2: connectome.v1.Job.submitted:type_name -> google.protobuf.Timestamp
 	19, // 3: connectome.v1.Job.ended:type_name -> google.protobuf.Timestamp
 	20, // 4: connectome.v1.Job.stages:type_name -> connectome.v1.Progress
-	21, // 5: connectome.v1.SubmitJobRequest.spec:type_name -> google.protobuf.Any
-	3,  // 6: connectome.v1.SubmitJobRequest.options:type_name -> connectome.v1.JobOptions
-	2,  // 7: connectome.v1.SubmitJobResponse.job:type_name -> connectome.v1.Job
-	2,  // 8: connectome.v1.WatchJobResponse.job:type_name -> connectome.v1.Job
-	21, // 9: connectome.v1.WatchJobResponse.result:type_name -> google.protobuf.Any
-	2,  // 10: connectome.v1.GetJobResponse.job:type_name -> connectome.v1.Job
-	2,  // 11: connectome.v1.ListJobsResponse.jobs:type_name -> connectome.v1.Job
-	2,  // 12: connectome.v1.CancelJobResponse.job:type_name -> connectome.v1.Job
-	1,  // 13: connectome.v1.Worker.state:type_name -> connectome.v1.WorkerState
-	14, // 14: connectome.v1.ListWorkersResponse.workers:type_name -> connectome.v1.Worker
-	22, // 15: connectome.v1.CollectRequest.older_than:type_name -> google.protobuf.Duration
-	4,  // 16: connectome.v1.CoordinatorService.SubmitJob:input_type -> connectome.v1.SubmitJobRequest
-	6,  // 17: connectome.v1.CoordinatorService.WatchJob:input_type -> connectome.v1.WatchJobRequest
-	8,  // 18: connectome.v1.CoordinatorService.GetJob:input_type -> connectome.v1.GetJobRequest
-	10, // 19: connectome.v1.CoordinatorService.ListJobs:input_type -> connectome.v1.ListJobsRequest
-	12, // 20: connectome.v1.CoordinatorService.CancelJob:input_type -> connectome.v1.CancelJobRequest
-	15, // 21: connectome.v1.CoordinatorService.ListWorkers:input_type -> connectome.v1.ListWorkersRequest
-	17, // 22: connectome.v1.CoordinatorService.Collect:input_type -> connectome.v1.CollectRequest
-	5,  // 23: connectome.v1.CoordinatorService.SubmitJob:output_type -> connectome.v1.SubmitJobResponse
-	7,  // 24: connectome.v1.CoordinatorService.WatchJob:output_type -> connectome.v1.WatchJobResponse
-	9,  // 25: connectome.v1.CoordinatorService.GetJob:output_type -> connectome.v1.GetJobResponse
-	11, // 26: connectome.v1.CoordinatorService.ListJobs:output_type -> connectome.v1.ListJobsResponse
-	13, // 27: connectome.v1.CoordinatorService.CancelJob:output_type -> connectome.v1.CancelJobResponse
-	16, // 28: connectome.v1.CoordinatorService.ListWorkers:output_type -> connectome.v1.ListWorkersResponse
-	18, // 29: connectome.v1.CoordinatorService.Collect:output_type -> connectome.v1.CollectResponse
-	23, // [23:30] is the sub-list for method output_type
-	16, // [16:23] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	19, // 5: connectome.v1.Job.resumed:type_name -> google.protobuf.Timestamp
+	21, // 6: connectome.v1.SubmitJobRequest.spec:type_name -> google.protobuf.Any
+	3,  // 7: connectome.v1.SubmitJobRequest.options:type_name -> connectome.v1.JobOptions
+	2,  // 8: connectome.v1.SubmitJobResponse.job:type_name -> connectome.v1.Job
+	2,  // 9: connectome.v1.WatchJobResponse.job:type_name -> connectome.v1.Job
+	21, // 10: connectome.v1.WatchJobResponse.result:type_name -> google.protobuf.Any
+	2,  // 11: connectome.v1.GetJobResponse.job:type_name -> connectome.v1.Job
+	2,  // 12: connectome.v1.ListJobsResponse.jobs:type_name -> connectome.v1.Job
+	2,  // 13: connectome.v1.CancelJobResponse.job:type_name -> connectome.v1.Job
+	1,  // 14: connectome.v1.Worker.state:type_name -> connectome.v1.WorkerState
+	14, // 15: connectome.v1.ListWorkersResponse.workers:type_name -> connectome.v1.Worker
+	22, // 16: connectome.v1.CollectRequest.older_than:type_name -> google.protobuf.Duration
+	4,  // 17: connectome.v1.CoordinatorService.SubmitJob:input_type -> connectome.v1.SubmitJobRequest
+	6,  // 18: connectome.v1.CoordinatorService.WatchJob:input_type -> connectome.v1.WatchJobRequest
+	8,  // 19: connectome.v1.CoordinatorService.GetJob:input_type -> connectome.v1.GetJobRequest
+	10, // 20: connectome.v1.CoordinatorService.ListJobs:input_type -> connectome.v1.ListJobsRequest
+	12, // 21: connectome.v1.CoordinatorService.CancelJob:input_type -> connectome.v1.CancelJobRequest
+	15, // 22: connectome.v1.CoordinatorService.ListWorkers:input_type -> connectome.v1.ListWorkersRequest
+	17, // 23: connectome.v1.CoordinatorService.Collect:input_type -> connectome.v1.CollectRequest
+	5,  // 24: connectome.v1.CoordinatorService.SubmitJob:output_type -> connectome.v1.SubmitJobResponse
+	7,  // 25: connectome.v1.CoordinatorService.WatchJob:output_type -> connectome.v1.WatchJobResponse
+	9,  // 26: connectome.v1.CoordinatorService.GetJob:output_type -> connectome.v1.GetJobResponse
+	11, // 27: connectome.v1.CoordinatorService.ListJobs:output_type -> connectome.v1.ListJobsResponse
+	13, // 28: connectome.v1.CoordinatorService.CancelJob:output_type -> connectome.v1.CancelJobResponse
+	16, // 29: connectome.v1.CoordinatorService.ListWorkers:output_type -> connectome.v1.ListWorkersResponse
+	18, // 30: connectome.v1.CoordinatorService.Collect:output_type -> connectome.v1.CollectResponse
+	24, // [24:31] is the sub-list for method output_type
+	17, // [17:24] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_connectome_v1_coordinator_proto_init() }
