@@ -108,7 +108,14 @@ func emitProductTile(t target, rows, vectors int) {
 	for i := range sums {
 		sums[i] = zeroVector(t)
 	}
-	eachSum(func(_ reg.VecVirtual, home operand.Mem) { build.PREFETCHT0(home) })
+	// A row that is not aligned ends in one more cache line.
+	cRows := rowsFrom(c, cDown, rows)
+	for r := range rows {
+		for offset := 0; offset < vectors*t.width(); offset += 64 {
+			build.PREFETCHT0(cRows.row(r).Offset(offset))
+		}
+		build.PREFETCHT0(cRows.row(r).Offset(vectors*t.width() - 1))
+	}
 	aRows, b, depth := rowsFrom(a, aDown, rows), loadArgument("b"), loadArgument("depth")
 
 	build.Label("term")
