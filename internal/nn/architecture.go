@@ -91,6 +91,8 @@ type plan struct {
 	chunk int
 	// multiplyAdds and values count the arithmetic of the layers and their outputs, for one input.
 	multiplyAdds, values float64
+	// scratch counts the values that layers keep whatever the batch.
+	scratch float64
 }
 
 type neuronLayer struct {
@@ -115,7 +117,7 @@ func (a Architecture) plan() (*plan, error) {
 	// Some hundreds of rows amortise a pass over the weights, and still fit in the cache.
 	p := &plan{shape: a.Input, chunk: max(1, 480/a.steps()), values: float64(a.Input.Size())}
 	if len(a.Blocks) > 0 {
-		return nil, errors.New("convolutions are not built yet")
+		p.addBlocks(a)
 	}
 	p.shape = Features(p.shape.Size())
 	for i, width := range a.Hidden {
@@ -137,6 +139,25 @@ func (a Architecture) plan() (*plan, error) {
 	}
 	return p, nil
 }
+
+func (p *plan) addBlocks(a Architecture) {
+	for _, block := range a.Blocks {
+		for _, channels := range block {
+			p.addConvolution(channels, a.Slope, a.activation())
+			p.neurons = append(p.neurons, neuronLayer{layer: p.layers[len(p.layers)-1], width: channels, channel: true})
+			if a.BatchNorm {
+				p.addBatchNorm("BatchNorm2d")
+			}
+		}
+		p.addPool()
+		p.addDropout(a.Dropout)
+	}
+	p.addFlatten()
+	p.chunk = max(1, chunkPixels/(a.steps()*a.Input.Height*a.Input.Width))
+}
+
+// chunkPixels is the size of the images whose activations stay in the last cache level between the two directions.
+const chunkPixels = 32 << 10
 
 func (a Architecture) steps() int { return max(a.Steps, 1) }
 
@@ -184,6 +205,6 @@ func (a Architecture) Cost(batch int) Cost {
 	}
 	// A parameter has a gradient, two moments and a copy; an output has a gradient.
 	parameters, steps := p.parameterCount(), float64(a.steps())
-	bytes := 4*(5*parameters+2*p.values*steps*float64(examples)) + 8<<20
+	bytes := 4*(5*parameters+p.scratch+2*p.values*steps*float64(examples)) + 8<<20
 	return Cost{int(parameters), p.multiplyAdds * steps, int64(math.Min(bytes, 1<<62))}
 }

@@ -14,7 +14,7 @@ func (n *Network) evaluate(ctx context.Context, d *Data, samples []int32, layers
 			return err
 		}
 		chunk := samples[start:min(start+n.chunk, len(samples))]
-		p.examples = len(chunk)
+		p.examples, p.first, p.last = len(chunk), start == 0, start+len(chunk) == len(samples)
 		x := n.gather(d, chunk)
 		for _, l := range layers {
 			x = l.forward(x, &p)

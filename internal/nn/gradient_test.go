@@ -58,6 +58,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		"batchnorm": {Input: Features(7), Hidden: []int{9, 5}, Outputs: 3, Slope: 0.1, BatchNorm: true},
 		"dropout":   {Input: Features(7), Hidden: []int{19, 5}, Outputs: 3, Dropout: 0.3},
 		"sequence":  {Input: Features(4), Steps: 100, Hidden: []int{9}, Outputs: 2, Slope: 0.3},
+		"blocks":    {Input: Shape{2, 5, 6}, Blocks: [][]int{{3, 4}, {2}}, Hidden: []int{5}, Outputs: 3, Slope: 0.3, Dropout: 0.1},
 	} {
 		t.Run(name+"/labels", func(t *testing.T) { checkGradients(t, a, false) })
 		t.Run(name+"/targets", func(t *testing.T) { checkGradients(t, a, true) })

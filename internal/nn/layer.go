@@ -22,6 +22,8 @@ type layer interface {
 type pass struct {
 	examples, steps int
 	training        bool
+	// first and last mark the ends of a series of passes with the same parameters, such as the chunks of a batch.
+	first, last bool
 	// random is set in training.
 	random *rand.Rand
 	// descent is set when the pass covers a whole batch and the optimizer is plain momentum. A layer may then update

@@ -45,9 +45,11 @@ func patternData(a Architecture, examples int, regression bool) Data {
 	return d
 }
 
-func patternState(a Architecture) (state []float32) {
-	for salt, tensor := range must(New(a, 0)).Tensors() {
-		for _, v := range pattern(len(tensor.Values), salt) {
+func patternState(a Architecture) []float32 { return saltedState(a, 0) }
+
+func saltedState(a Architecture, salt int) (state []float32) {
+	for i, tensor := range must(New(a, 0)).Tensors() {
+		for _, v := range pattern(len(tensor.Values), salt+i) {
 			if len(tensor.Shape) > 1 {
 				state = append(state, float32(float64(v)*2/math.Sqrt(float64(len(tensor.Values)/tensor.Shape[0]))))
 			} else {
@@ -76,7 +78,7 @@ func checkClose(t *testing.T, what string, got, want []float64, tolerance float6
 func TestStepsAgreeWithPyTorch(t *testing.T) {
 	var references map[string]struct {
 		Torch                        string
-		Examples                     int
+		Salt, Examples               int
 		Decay, Loss                  float64
 		Regression                   bool
 		Losses, Outputs, Activations []float64
@@ -95,6 +97,9 @@ func TestStepsAgreeWithPyTorch(t *testing.T) {
 		"l2":         wide,
 		"batchnorm":  {Input: Features(70), Hidden: []int{128, 9}, Outputs: 3, Slope: 0.1, BatchNorm: true},
 		"regression": {Input: Features(6), Hidden: []int{17}, Outputs: 4},
+
+		"convolution":           {Input: Shape{3, 11, 14}, Blocks: [][]int{{16, 20}, {33}}, Hidden: []int{12}, Outputs: 4, Slope: 0.1},
+		"convolution-batchnorm": {Input: Shape{1, 8, 8}, Blocks: [][]int{{5, 18}}, Hidden: []int{7}, Outputs: 3, Slope: 0.1, BatchNorm: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := references[name]
@@ -103,7 +108,7 @@ func TestStepsAgreeWithPyTorch(t *testing.T) {
 			}
 			d := patternData(a, want.Examples, want.Regression)
 			for range kernel.Levels {
-				n := must(Restore(a, patternState(a)))
+				n := must(Restore(a, saltedState(a, want.Salt)))
 				before := n.Tensors()
 				var losses []float64
 				err := n.Train(t.Context(), d, Training{

@@ -159,7 +159,7 @@ func (r *trainer) addGradients(ctx context.Context, batch []int32) (loss float64
 			return 0, err
 		}
 		samples := batch[c*len(batch)/chunks : (c+1)*len(batch)/chunks]
-		r.pass.examples = len(samples)
+		r.pass.examples, r.pass.first, r.pass.last = len(samples), c == 0, c == chunks-1
 		x := r.gather(r.data, samples)
 		for _, l := range r.layers {
 			x = l.forward(x, &r.pass)

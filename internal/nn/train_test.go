@@ -29,7 +29,9 @@ func trained(t *testing.T, a Architecture, d Data, run Training) *Network {
 }
 
 func TestVectorLevelsTrainTheSameBits(t *testing.T) {
-	for _, a := range []Architecture{everything} {
+	convolutional := everything
+	convolutional.Input, convolutional.Blocks = Shape{2, 6, 9}, [][]int{{9, 19}, {4}}
+	for _, a := range []Architecture{everything, convolutional} {
 		states := map[kernel.Level][]float32{}
 		for level := range kernel.Levels {
 			states[level] = trained(t, a, patternData(a, 101, false), usualRun).State()
@@ -38,6 +40,17 @@ func TestVectorLevelsTrainTheSameBits(t *testing.T) {
 			t.Errorf("AVX2 and AVX-512 differ on %s", a.Torch())
 		}
 	}
+}
+
+func TestChunksChangeOnlyRounding(t *testing.T) {
+	a := Architecture{Input: Shape{2, 8, 8}, Blocks: [][]int{{4, 6}}, Hidden: []int{7}, Outputs: 3, Slope: 0.1}
+	d, chunked := patternData(a, 70, false), must(New(a, 1))
+	chunked.chunk = 7
+	if err := chunked.Train(t.Context(), d, usualRun); err != nil {
+		t.Fatal(err)
+	}
+	whole := trained(t, a, d, usualRun)
+	checkClose(t, "the outputs", widened(must(chunked.Outputs(t.Context(), d))), widened(must(whole.Outputs(t.Context(), d))), 1e-5)
 }
 
 func TestLongRunPassesThroughShortOne(t *testing.T) {

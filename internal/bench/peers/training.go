@@ -11,7 +11,10 @@ import (
 	"github.com/connectome/connectome/internal/seed"
 )
 
-func init() { areas["perceptron"] = comparePerceptrons }
+func init() {
+	areas["perceptron"] = comparePerceptrons
+	areas["convolution"] = compareConvolutions
+}
 
 // comparePerceptrons reads Fashion-MNIST from the folder that $FASHION_MNIST names, or else downloads it.
 func comparePerceptrons(b *bench) {
@@ -23,6 +26,21 @@ func comparePerceptrons(b *bench) {
 	b.report("Fashion-MNIST epoch, 784-256-128-10, one core", "PyTorch", ours, rival[float64](b, 1, "training.perceptron_epoch", a.Hidden), 2)
 	ours = timeEpoch(b, a, noise(a, images))
 	b.report("The same on noise, with no zero pixels to skip", "PyTorch", ours, rival[float64](b, 1, "training.perceptron_epoch", a.Hidden), 0)
+}
+
+// compareConvolutions trains the paper's CIFAR-10 network on noise: neither side's time depends on the pixels.
+func compareConvolutions(b *bench) {
+	a := nn.Architecture{
+		Input: nn.Shape{Channels: 3, Height: 32, Width: 32}, Blocks: [][]int{{32, 32}, {64, 64}, {128, 128}},
+		Hidden: []int{256, 128}, Outputs: 10, Slope: 0.01,
+	}
+	const task = "CIFAR-10 network, 500 images, one core"
+	ours := timeEpoch(b, a, noise(a, 500))
+	b.report(task, "PyTorch", ours, rival[float64](b, 1, "training.convolution_epoch", a.Torch(), false), 2)
+	b.report(task, "PyTorch, channels last", ours, rival[float64](b, 1, "training.convolution_epoch", a.Torch(), true), 1)
+	a.BatchNorm = true
+	ours = timeEpoch(b, a, noise(a, 500))
+	b.report("The same with batch norm", "PyTorch, channels last", ours, rival[float64](b, 1, "training.convolution_epoch", a.Torch(), true), 1)
 }
 
 func noise(a nn.Architecture, images int) nn.Data {

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from peers import torch_epoch_seconds
+from peers import fastest, torch_epoch_seconds
 from torch import Tensor, nn
 
 
@@ -24,3 +24,21 @@ def loss(source: str) -> float:
 def perceptron_epoch(hidden: tuple[int, int]) -> float:
     x, y = _data()
     return torch_epoch_seconds(x.numpy(), y.numpy(), hidden)
+
+
+def convolution_epoch(source: str, channels_last: bool) -> float:
+    """Time one epoch with no data loader, fused SGD, and denormals flushed."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    layout = torch.channels_last if channels_last else torch.contiguous_format
+    x, y = _data()
+    x, net = x.contiguous(memory_format=layout), eval(source).to(memory_format=layout)
+    sgd = torch.optim.SGD(net.parameters(), lr=0.01, momentum=0.9, fused=True)
+
+    def epoch() -> None:
+        for batch in torch.randperm(len(x)).split(50):
+            sgd.zero_grad()
+            nn.functional.cross_entropy(net(x[batch].contiguous(memory_format=layout)), y[batch]).backward()
+            sgd.step()
+
+    return fastest(epoch)

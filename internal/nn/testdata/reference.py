@@ -22,10 +22,27 @@ def probe(values: Tensor) -> list[float]:
     return [float(f"{v:.8g}") for v in [*flat[:3].tolist(), float(flat @ pattern(len(flat), 5)) / len(flat) ** 0.5]]
 
 
+def kink_distance(module: nn.Module, x: Tensor) -> float:
+    """Return how near a module's input comes to a jump in its derivative."""
+    if isinstance(module, nn.MaxPool2d):
+        best = x.unfold(2, 2, 2).unfold(3, 2, 2).flatten(4).topk(2).values
+        return (best[..., 0] - best[..., 1]).min().item()
+    return x.abs().min().item() if isinstance(module, nn.LeakyReLU) else 1
+
+
 def run(source: str, shape: list[int], examples: int, decay: float = 0, regression: bool = False) -> dict[str, Any]:
+    """Take the first weights that keep clear of all kinks, where float32 might fall on the other side."""
+    attempts = (attempt(source, shape, examples, decay, regression, salt) for salt in range(1000))
+    return next(case for case in attempts if case.pop("clearance") > 5e-6)
+
+
+def attempt(source: str, shape: list[int], examples: int, decay: float, regression: bool, first: int) -> dict[str, Any]:
     net = eval(source).double()
+    clearances = []
+    for module in net:
+        module.register_forward_pre_hook(lambda module, inputs: clearances.append(kink_distance(module, *inputs)))
     state = {name: value for name, value in net.state_dict().items() if "num_batches" not in name}
-    for salt, value in enumerate(state.values()):
+    for salt, value in enumerate(state.values(), first):
         draw = pattern(value.numel(), salt).view_as(value)
         value.copy_(draw * 2 / value[0].numel() ** 0.5 if value.dim() > 1 else 0.5 + draw / 4)
     x = (pattern(examples * torch.Size(shape).numel(), 90).clamp(min=0) * 256).floor().view(examples, *shape) / 255
@@ -51,6 +68,8 @@ def run(source: str, shape: list[int], examples: int, decay: float = 0, regressi
             neurons.append(x.mean((2, 3)) if x.dim() == 4 else x)
     return {
         "torch": source,
+        "salt": first,
+        "clearance": min(clearances),
         "examples": examples,
         "decay": decay,
         "regression": regression,
@@ -89,8 +108,8 @@ def main() -> None:
         "l2": run(wide, [150], 50, decay=0.05),
         "batchnorm": run(normed, [70], 23),
         "regression": run(sequential("Linear(6, 17)", relu, "Linear(17, 4)"), [6], 1000, regression=True),
-        "convolution": run(blocks, [3, 11, 14], 9, decay=0.01),
-        "convolution-batchnorm": run(normed_block, [1, 8, 8], 20),
+        "convolution": run(blocks, [3, 11, 14], 4, decay=0.01),
+        "convolution-batchnorm": run(normed_block, [1, 8, 8], 11),
     }
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(case)}" for name, case in cases.items())
     Path(__file__).with_name("reference.json").write_text(f"{{\n{lines}\n}}\n")
