@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -66,6 +67,14 @@ func (f Figure) Write(w io.Writer, format Format) error {
 			return fmt.Errorf("plotting %q: %w", chart.Title, err)
 		}
 	}
-	_, err := canvas.WriteTo(w)
+	var file bytes.Buffer
+	if _, err := canvas.WriteTo(&file); err != nil {
+		return err
+	}
+	content := file.Bytes()
+	if format == SVG { // vgsvg lets a picture keep its own proportions, so a heat map would leave its axes
+		content = bytes.ReplaceAll(content, []byte("<image "), []byte(`<image preserveAspectRatio="none" `))
+	}
+	_, err := w.Write(content)
 	return err
 }
