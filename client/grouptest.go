@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/connectome/connectome/internal/input"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -14,7 +15,8 @@ type TestOptions struct {
 	// Labels has the groups. They default to those of Inputs.Split, and the test is then paired.
 	Labels Labels
 	// Subjects says whose each member is: a subject's members of one group move together.
-	// By default the members that match one row of Labels are one subject's, and so are the windows of one source.
+	// By default a subject has the members that match one row of Labels, or rows whose ids start with one BIDS subject
+	// (sub-01_ses-1 and sub-01_ses-2), and the windows of one source.
 	Subjects Labels
 	// Strata, if given, lets labels move only within a stratum.
 	Strata Labels
@@ -79,7 +81,7 @@ func (o TestOptions) design(set *input.Set) (*pb.Design, error) {
 	if groups.Labels == nil {
 		return nil, errors.New("a test needs each member's group (--labels)")
 	}
-	subjects, strata := input.Labeling{Labels: groups.Subjects}, input.Labeling{}
+	subjects, strata := input.Labeling{Labels: bidsSubjects(groups.Subjects)}, input.Labeling{}
 	if o.Subjects.given() {
 		subjects, err = o.Subjects.of(set)
 	}
@@ -87,4 +89,15 @@ func (o TestOptions) design(set *input.Set) (*pb.Design, error) {
 		strata, err = o.Strata.of(set)
 	}
 	return &pb.Design{Groups: groups.Labels, Subjects: subjects.Labels, Strata: strata.Labels, Paired: o.Paired || !o.Labels.given()}, err
+}
+
+// bidsSubjects cuts each id such as sub-01_ses-1 to its subject.
+func bidsSubjects(ids []string) []string {
+	subjects := make([]string, len(ids))
+	for i, id := range ids {
+		if subjects[i] = id; strings.HasPrefix(id, "sub-") {
+			subjects[i], _, _ = strings.Cut(id, "_")
+		}
+	}
+	return subjects
 }
