@@ -47,8 +47,8 @@ func (c *Client) ReadMotifGraph(source string, reading MotifReading) (MotifGraph
 	return files.Read(source, reading, c.notef)
 }
 
-// MotifGraphOf returns the graph of a network's matrices, given from input to output. It keeps the share density of the
-// weights, the strongest, or follows the paper's rule if that is 0.
+// MotifGraphOf returns the graph of a network's matrices, given from input to output. It keeps the share density of each
+// matrix, the strongest weights, or follows the paper's rule if that is 0.
 func MotifGraphOf(chain []WeightMatrix, density float64) (MotifGraph, error) {
 	if len(chain) == 0 || !(density >= 0 && density <= 1) {
 		return MotifGraph{}, fmt.Errorf("there are %d matrices and the density is %v: it takes at least one, and a density from 0 to 1", len(chain), density)
@@ -63,11 +63,11 @@ func MotifGraphOf(chain []WeightMatrix, density float64) (MotifGraph, error) {
 			}
 		}
 	}
-	rule, err := motif.RuleFor(chain, density)
+	rules, err := motif.RulesFor(chain, nil, density)
 	if err != nil {
 		return MotifGraph{}, err
 	}
-	return motif.FromWeights(chain, rule), nil
+	return motif.FromWeights(chain, rules...), nil
 }
 
 // Motifs counts the connected induced subgraphs of g by class, and scores them against random networks with the same

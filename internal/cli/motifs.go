@@ -27,7 +27,7 @@ type motifsCommand struct {
 	As         files.Kind   `group:"Reading" placeholder:"KIND" help:"What the file holds: edges, weights or adjacency (default: edges for text, weights for arrays)."`
 	Undirected bool         `group:"Reading" help:"Ignore the edges' directions."`
 	Uncoloured bool         `group:"Reading" aliases:"uncolored" help:"Ignore all colours."`
-	Density    *float64     `group:"Reading" placeholder:"SHARE" help:"Keep this share of the possible edges, the strongest (default for weights: the paper's rule)."`
+	Density    *float64     `group:"Reading" placeholder:"SHARE" help:"Keep this share of each matrix's possible edges, the strongest (default for weights: the paper's rule)."`
 	Layout     files.Layout `group:"Reading" placeholder:"LAYOUT" help:"How weight matrices are stored: out-in (PyTorch) or in-out (Keras), if shapes and keys do not tell."`
 	Pool       []string     `group:"Reading" sep:"none" placeholder:"FILE" help:"Another snapshot whose weights count in placing the cuts. May be repeated."`
 	Layers     []int        `group:"Reading" placeholder:"N" help:"Sizes of an edge list's layers, which consecutive nodes fill."`

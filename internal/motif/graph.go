@@ -61,6 +61,14 @@ func (g Graph) Validate() error {
 	return nil
 }
 
+// DropColours gives all edges colour 1, and the nodes none.
+func (g *Graph) DropColours() {
+	g.NodeColours = nil
+	for i := range g.Edges {
+		g.Edges[i].Colour = 1
+	}
+}
+
 // A joint is the colours of the edges there and back between two nodes, as two hex digits. 0 is no edge.
 type joint uint8
 

@@ -74,10 +74,10 @@ func PaperCuts(pool []Matrix) (Cuts, error) {
 
 // Strongest returns the rule that keeps the count weights of greatest magnitude, as [Negative] or [Positive].
 // It keeps all that tie with the last, so their order does not matter.
-func Strongest(pool []Matrix, count int) Rule {
-	var magnitudes []float64
-	for w := range weightsOf(pool) {
-		magnitudes = append(magnitudes, math.Abs(w))
+func Strongest(weights []float64, count int) Rule {
+	magnitudes := make([]float64, len(weights))
+	for i, w := range weights {
+		magnitudes[i] = math.Abs(w)
 	}
 	if count < 1 || len(magnitudes) == 0 {
 		return func(float64) int32 { return 0 }
@@ -87,17 +87,18 @@ func Strongest(pool []Matrix, count int) Rule {
 	return Cuts{Low: math.Nextafter(-least, 0), High: least}.Colour
 }
 
-// RuleFor returns the paper's rule for the weights or, if density is not 0, the rule that keeps that share of them.
-func RuleFor(pool []Matrix, density float64) (Rule, error) {
+// RulesFor returns a rule for each matrix of chain: the paper's, with cuts from chain and pool together, or, if density is
+// not 0, the one that keeps that share of the matrix. Matrices are not compared then, since a network can trade their scales.
+func RulesFor(chain, pool []Matrix, density float64) ([]Rule, error) {
 	if density == 0 {
-		cuts, err := PaperCuts(pool)
-		return cuts.Colour, err
+		cuts, err := PaperCuts(slices.Concat(chain, pool))
+		return slices.Repeat([]Rule{cuts.Colour}, len(chain)), err
 	}
-	var weights int
-	for _, m := range pool {
-		weights += len(m.Weights)
+	rules := make([]Rule, len(chain))
+	for i, m := range chain {
+		rules[i] = Strongest(m.Weights, int(math.Round(density*float64(len(m.Weights)))))
 	}
-	return Strongest(pool, int(math.Round(density*float64(weights)))), nil
+	return rules, nil
 }
 
 func weightsOf(matrices []Matrix) iter.Seq[float64] {
@@ -113,11 +114,12 @@ func weightsOf(matrices []Matrix) iter.Seq[float64] {
 }
 
 // FromWeights returns the graph of a chain of matrices. Its nodes are numbered from the input layer on.
-// It stops at one edge over [MaxEdges].
-func FromWeights(chain []Matrix, rule Rule) Graph {
+// There is a rule for each matrix, or one for all. It stops at one edge over [MaxEdges].
+func FromWeights(chain []Matrix, rules ...Rule) Graph {
 	var g Graph
 	sizes := []int{chain[0].Inputs}
-	for _, m := range chain {
+	for layer, m := range chain {
+		rule := rules[min(layer, len(rules)-1)]
 		for i, w := range m.Weights {
 			if colour := rule(w); colour != 0 && len(g.Edges) <= MaxEdges {
 				g.Edges = append(g.Edges, Edge{int32(g.Nodes + i%m.Inputs), int32(g.Nodes + m.Inputs + i/m.Inputs), colour})

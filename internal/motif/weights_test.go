@@ -46,9 +46,9 @@ func TestRulesColourWeights(t *testing.T) {
 		want []int32
 	}{
 		"cuts":              {Cuts{-3, -1, 2, 4}.Colour, []int32{1, 2, 2, 0, 0, 0, 2, 2, 3}},
-		"ties are kept":     {Strongest(pool, 3), []int32{1, 1, 0, 0, 0, 0, 0, 3, 3}},
-		"0 is not":          {must(RuleFor(pool, 1)), []int32{1, 1, 1, 1, 0, 3, 3, 3, 3}},
-		"too small a share": {must(RuleFor(pool, 0.01)), make([]int32, 9)},
+		"ties are kept":     {Strongest(weights, 3), []int32{1, 1, 0, 0, 0, 0, 0, 3, 3}},
+		"0 is not":          {must(RulesFor(pool, nil, 1))[0], []int32{1, 1, 1, 1, 0, 3, 3, 3, 3}},
+		"too small a share": {must(RulesFor(pool, nil, 0.01))[0], make([]int32, 9)},
 	} {
 		for i, w := range weights {
 			if got := c.rule(w); got != c.want[i] {

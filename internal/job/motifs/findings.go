@@ -168,12 +168,14 @@ func (e *experiment) weights(trials []*trial, snapshot int) (weightFinding, erro
 	for _, t := range trials {
 		var all, edges [2][]float64
 		for i, snapshot := range []int{0, snapshot} {
-			rule, err := t.snapshots.rule(snapshot, e.GetCensus())
+			rules, err := t.snapshots.rules(snapshot, e.GetCensus())
 			if err != nil {
 				return w, err
 			}
 			all[i] = t.snapshots.weights(snapshot)
-			edges[i] = slices.DeleteFunc(slices.Clone(all[i]), func(w float64) bool { return rule(w) == 0 })
+			for layer, m := range t.snapshots[snapshot] {
+				edges[i] = append(edges[i], slices.DeleteFunc(slices.Clone(m.Weights), func(w float64) bool { return rules[layer](w) == 0 })...)
+			}
 		}
 		if welch(all[0], all[1]) < motif.Significance {
 			w.Shifted++

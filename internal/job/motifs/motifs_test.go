@@ -166,7 +166,7 @@ func TestGolden(t *testing.T) {
 		return &pb.MotifRandomTask{Graph: c.GetGraph(), Size: 5, Observed: jobtest.Must(count(t.Context(), blobs, c)), Layered: true, Sweeps: 3, Seed: 1, First: 2, End: 6}
 	})
 	jobtest.Golden(t, "f32b69dd -> 40a55e91", func(store.Store) proto.Message { return training })
-	jobtest.Golden(t, "a28eda4b -> fd9bfeb7", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "97e4df39 -> fd9bfeb7", func(blobs store.Store) proto.Message {
 		weights := make([]float32, 2*(20*10+10*5))
 		for i := range weights {
 			weights[i] = float32(i*i%101 - 50)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/connectome/connectome/internal/motif"
 	"github.com/connectome/connectome/internal/motif/files"
 	"github.com/connectome/connectome/internal/report"
 	"github.com/connectome/connectome/internal/store"
@@ -74,11 +73,11 @@ func (e *experiment) addGraphs(r *report.Report) {
 	for i, trials := range e.trials {
 		for snapshot, state := range e.states() {
 			r.File(fmt.Sprintf("graphs/%s-%s.txt", word.Of(e.GetInits()[i]), state), func(w io.Writer) error {
-				rule, err := trials[0].snapshots.rule(snapshot, e.GetCensus())
+				g, err := trials[0].snapshots.graph(snapshot, e.GetCensus())
 				if err != nil {
 					return err
 				}
-				return files.WriteEdges(w, motif.FromWeights(trials[0].snapshots[snapshot], rule))
+				return files.WriteEdges(w, g)
 			})
 		}
 	}

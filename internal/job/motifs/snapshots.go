@@ -19,7 +19,7 @@ import (
 
 var (
 	trainTask   = job.DefineTask(1, train)
-	profileTask = job.DefineTask(3, takeProfile)
+	profileTask = job.DefineTask(4, takeProfile)
 )
 
 var schemes = map[pb.MotifInit]nn.Init{
@@ -135,17 +135,24 @@ func getSnapshots(ctx context.Context, blobs store.Reader, s *pb.MotifSnapshots)
 	return all, nil
 }
 
-// rule returns the paper's rule, whose cuts all snapshots share, or that which gives one snapshot the density asked for.
-func (s snapshots) rule(snapshot int, c *pb.MotifCensusSettings) (motif.Rule, error) {
-	pool := s[snapshot]
+// rules returns the paper's rule, whose cuts all snapshots share, or those that give one snapshot the density asked for.
+func (s snapshots) rules(snapshot int, c *pb.MotifCensusSettings) ([]motif.Rule, error) {
 	if c.GetDensity() == 0 {
-		pool = slices.Concat(s...)
+		return motif.RulesFor(s[0], slices.Concat(s[1:]...), 0)
 	}
-	rule, err := motif.RuleFor(pool, c.GetDensity())
+	return motif.RulesFor(s[snapshot], nil, c.GetDensity())
+}
+
+func (s snapshots) graph(snapshot int, c *pb.MotifCensusSettings) (motif.Graph, error) {
+	rules, err := s.rules(snapshot, c)
+	if err != nil {
+		return motif.Graph{}, err
+	}
+	g := motif.FromWeights(s[snapshot], rules...)
 	if c.GetUncoloured() {
-		return func(w float64) int32 { return min(1, rule(w)) }, err
+		g.DropColours()
 	}
-	return rule, err
+	return g, nil
 }
 
 // censusOf returns the job that takes a snapshot's census, with its graph in into.
@@ -155,11 +162,11 @@ func censusOf(ctx context.Context, blobs store.Reader, into store.Putter, spec *
 		return nil, err
 	}
 	c := spec.GetCensus()
-	rule, err := all.rule(int(spec.GetSnapshot()), c)
+	g, err := all.graph(int(spec.GetSnapshot()), c)
 	if err != nil {
 		return nil, err
 	}
-	graph, err := stored.Put(ctx, into, motif.FromWeights(all[spec.GetSnapshot()], rule))
+	graph, err := stored.Put(ctx, into, g)
 	return &pb.MotifsJob{
 		Graph: graph, Size: spec.GetSize(), Random: c.GetRandom(), Seed: spec.GetSeed(), Sweeps: c.GetSweeps(), Sample: c.GetSample(), Force: c.GetForce(),
 	}, err

@@ -90,8 +90,8 @@ func (w *work) checkSize() error {
 	if steps <= stepsUnforced || w.GetForce() {
 		return nil
 	}
-	text := fmt.Sprintf("there are about %.2g subgraphs of %d nodes, and counting them in %.0f networks would take about %s. ",
-		w.estimate.Subgraphs, w.GetSize(), 1+random, coreTime(steps))
+	text := fmt.Sprintf("there are about %.2g subgraphs of %d nodes, and with %.0f random networks the census would take about %s. ",
+		w.estimate.Subgraphs, w.GetSize(), random, coreTime(steps))
 	if shuffling > stepsUnforced/2 {
 		return errors.New(text + "Use fewer random networks, or --force to go ahead")
 	}

@@ -147,6 +147,7 @@ func addRows(figure *report.Figure, c *pb.MotifCensus, title, label string, bars
 		figure.Charts, title = append(figure.Charts, Profile(title, label, motifs, series)), ""
 	}
 	for i := first; i < len(figure.Charts); i++ {
+		figure.Charts[i].X.Max = figure.Charts[first].X.Max
 		figure.Charts[i].Y.Min, figure.Charts[i].Y.Max = low, high+0.2*(high-low) // with room for the legend
 	}
 	return nil

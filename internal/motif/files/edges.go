@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/motif"
@@ -27,12 +28,15 @@ func whole(cell, what string, least, most int) (int32, error) {
 	return int32(x), nil
 }
 
-// body returns the records without any title, header and column of row numbers.
+// body returns the rows of edges, without any title, header and column of row numbers.
 func body(records []arrayio.Record) []arrayio.Record {
 	first := slices.IndexFunc(records, func(r arrayio.Record) bool {
+		if strings.HasPrefix(",0,1,2,3,4", strings.Join(r.Cells, ",")) { // the header of pandas's unnamed columns
+			return false
+		}
 		words := len(slices.DeleteFunc(slices.Clone(r.Cells), isNumber))
 		// A full row with one word in it is more likely a slip than a title, so it is read, and refused.
-		return r.Cells[0] != "" && len(r.Cells) > 1 && (words == 0 || words == 1 && len(r.Cells) == len(records[len(records)-1].Cells))
+		return len(r.Cells) > 1 && (words == 0 || words == 1 && len(r.Cells) == len(records[len(records)-1].Cells))
 	})
 	if first <= 0 {
 		return records
@@ -43,12 +47,49 @@ func body(records []arrayio.Record) []arrayio.Record {
 	for i, row := range rows {
 		numbered = numbered && row.Cells[0] == strconv.Itoa(i+1)
 	}
-	if numbered || header[0] == "" {
-		for i := range rows {
-			rows[i].Cells = rows[i].Cells[1:]
+	if numbered {
+		header = append([]string{""}, header...)
+	}
+	columns := edgeColumns(header)
+	if len(columns) == 0 || len(header) < len(rows[0].Cells) {
+		return rows
+	}
+	for i, row := range rows {
+		rows[i].Cells = make([]string, len(columns))
+		for place, column := range columns {
+			if column < len(row.Cells) {
+				rows[i].Cells[place] = row.Cells[column]
+			}
 		}
 	}
 	return rows
+}
+
+// edgeColumns returns the columns to read, in FANMOD's order, or nil if the header tells nothing.
+func edgeColumns(header []string) (columns []int) {
+	titled := func(titles ...string) int {
+		return slices.IndexFunc(header, func(title string) bool { return slices.Contains(titles, strings.ToLower(title)) })
+	}
+	from, to := titled("source", "from", "u", "i", "pre"), titled("target", "to", "v", "j", "post")
+	colour := titled("colour", "color", "edge_colour", "edge_color", "edgecolour", "edgecolor")
+	if from >= 0 && to >= 0 {
+		columns = []int{from, to}
+	} else if header[0] != "" {
+		return nil
+	}
+	for column, title := range header {
+		// Beside a titled colour, two further columns are the nodes' colours. Any other number are the user's own.
+		if title != "" && column != colour && !slices.Contains(columns, column) {
+			columns = append(columns, column)
+		}
+	}
+	if colour >= 0 && len(columns) != 4 {
+		columns = columns[:min(2, len(columns))]
+	}
+	if colour >= 0 {
+		columns = append(columns, colour)
+	}
+	return columns
 }
 
 func (r reader) parseEdges(name string, records []arrayio.Record) (motif.Graph, error) {
@@ -184,7 +225,7 @@ func (r reader) keepStrongest(name string, g motif.Graph, edges []weighted) (mot
 			return g, fmt.Errorf("%s: edge %d %d weighs both %v and %v", name, e.from, e.to, weights[last], e.weight)
 		}
 	}
-	rule := motif.Strongest([]motif.Matrix{{Weights: weights}}, int(math.Round(r.Density*possible)))
+	rule := motif.Strongest(weights, int(math.Round(r.Density*possible)))
 	for _, e := range unique {
 		if colour := rule(e.weight); colour != 0 {
 			g.Edges = append(g.Edges, motif.Edge{From: e.from, To: e.to, Colour: colour})

@@ -69,7 +69,7 @@ func (r reader) readAdjacency(source string) (g motif.Graph, err error) {
 
 func (r reader) readWeights(source string) (motif.Graph, error) {
 	chain, err := r.readChain(source)
-	pool := slices.Clone(chain)
+	var pool []motif.Matrix
 	for _, other := range r.Pool {
 		if err == nil {
 			var more []motif.Matrix
@@ -80,11 +80,11 @@ func (r reader) readWeights(source string) (motif.Graph, error) {
 	if err != nil {
 		return motif.Graph{}, err
 	}
-	rule, err := motif.RuleFor(pool, r.Density)
+	rules, err := motif.RulesFor(chain, pool, r.Density)
 	if err != nil {
 		return motif.Graph{}, fmt.Errorf("%s: %w", source, err)
 	}
-	return motif.FromWeights(chain, rule), nil
+	return motif.FromWeights(chain, rules...), nil
 }
 
 func (r reader) readChain(source string) (chain []motif.Matrix, err error) {

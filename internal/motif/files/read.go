@@ -2,6 +2,7 @@
 package files
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -37,7 +38,7 @@ const (
 type Options struct {
 	As                     Kind
 	Undirected, Uncoloured bool
-	// Density, if not 0, keeps that share of the possible edges: the strongest, coloured by their sign.
+	// Density, if not 0, keeps that share of the possible edges, of each matrix if there are several: the strongest, coloured by their sign.
 	Density float64
 	// Layout is needed only where neither shapes nor keys tell it.
 	Layout Layout
@@ -77,6 +78,8 @@ func (r reader) check() error {
 		return fmt.Errorf("--layout is %q, and must be out-in or in-out", r.Layout)
 	case !(r.Density >= 0 && r.Density <= 1):
 		return fmt.Errorf("--density is %v, and must be a share above 0 and at most 1", r.Density)
+	case r.Density > 0 && len(r.Pool) > 0:
+		return errors.New("--pool places the cuts of the paper's rule, which --density replaces: give one of them")
 	}
 	nodes := 0
 	for _, size := range r.Layers {
@@ -115,10 +118,7 @@ func (r reader) read(source string) (motif.Graph, error) {
 func (r reader) finish(source string, g motif.Graph) (motif.Graph, error) {
 	g.Undirected = g.Undirected || r.Undirected
 	if r.Uncoloured {
-		g.NodeColours = nil
-		for i := range g.Edges {
-			g.Edges[i].Colour = 1
-		}
+		g.DropColours()
 	}
 	if len(r.Layers) > 0 {
 		layers := motif.LayerOfEach(r.Layers)

@@ -1527,7 +1527,7 @@ type MotifCensusSettings struct {
 	Sweeps *int32                 `protobuf:"varint,2,opt,name=sweeps,proto3,oneof" json:"sweeps,omitempty"`
 	Sample *float64               `protobuf:"fixed64,3,opt,name=sample,proto3,oneof" json:"sample,omitempty"`
 	Force  *bool                  `protobuf:"varint,4,opt,name=force,proto3,oneof" json:"force,omitempty"`
-	// The share of each snapshot's weights to keep. Unset means the paper's rule, with cuts that a network's snapshots share.
+	// The share of each matrix to keep. Unset means the paper's rule, with cuts that a network's snapshots share.
 	Density       *float64 `protobuf:"fixed64,5,opt,name=density,proto3,oneof" json:"density,omitempty"`
 	Uncoloured    *bool    `protobuf:"varint,6,opt,name=uncoloured,proto3,oneof" json:"uncoloured,omitempty"`
 	unknownFields protoimpl.UnknownFields
