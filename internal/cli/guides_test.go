@@ -112,7 +112,7 @@ func TestAnalysesAreTheSameOnACluster(t *testing.T) {
 		{"npy", "gradient " + first + "bold/sub-02_ses-1_timeseries.tsv --activations --measure spearman"},
 		{"npz", "cluster " + scans + "-k 2-3 --trials 3 --mix 0.5 --labels participants.tsv:group"},
 		{"npz", "cluster " + scans + "-k 4 --method balanced"},
-		{"csv", "test " + scans + "--labels participants.tsv:group --subjects scans.tsv:scan --permutations 3000"},
+		{"csv", "test " + scans + "--labels scans.tsv:session --paired --permutations 200"},
 	} {
 		script = fmt.Appendf(script, `exec connectome %[2]s --json -o local.%[1]s
 cp stdout local.json
