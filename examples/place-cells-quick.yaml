@@ -2,5 +2,5 @@
 # fewer epochs.
 kind: place-cells
 seed: 1
-surrogate: {width: [16, 64, 256], depth: [1, 2, 4, 6], epochs: 60}
-search: {repeats: 1}
+surrogate: {width: [16, 32, 64, 128], depth: [1, 2, 3], epochs: 300}
+search: {repeats: 10}

@@ -82,9 +82,9 @@ func (r *run) perturbation(s *subject, study *pb.TransferStudy, logSigma float64
 	}
 	var learning int64
 	for _, f := range s.fits {
-		schedule := f.Family.Schedule(study.GetEpochs())
-		spec.Learners = append(spec.Learners,
-			&pb.Learner{Surrogate: f.Trained, Schedule: schedule}, &pb.Learner{Surrogate: surrogates.Untrained(f.Trained, spec.GetSeed()), Schedule: schedule})
+		for _, network := range []*pb.Surrogate{f.Trained, surrogates.Untrained(f.Trained, r.GetSeed(), "fresh", repeat)} {
+			spec.Learners = append(spec.Learners, &pb.Learner{Surrogate: network, Schedule: f.Family.Schedule(study.GetEpochs())})
+		}
 		learning = max(learning, surrogates.Memory(f.Trained, r.shape(s.name), study.GetSequences()+r.Sequences.GetTest()))
 	}
 	name := fmt.Sprintf("circuits.%s at log sigma %g, repeat %d", s.name, logSigma, repeat+1)

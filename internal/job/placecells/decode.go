@@ -46,7 +46,7 @@ func (r *run) decode(ctx context.Context) error {
 	for i, d := range decoders {
 		score := r.score(d, paths[0], paths[i+1])
 		r.results.Decoding = append(r.results.Decoding, score)
-		hits := fmt.Sprintf("%.1f%%", 100*score.Hits)
+		hits := surrogates.Percent(score.Hits)
 		table.Add(scores, score.Likelihood, score.Maps, score.Rates, hits, math.Round(score.MedianError))
 		chart := r.arenaChart(environment, fmt.Sprintf("%v maps, %v rates (%v): %s", d.maps, d.rates, d.likelihood, hits), color.Black)
 		chart.Series = []report.Series{thinned(paths[0], report.Line, surrogates.Grey), thinned(paths[i+1], report.Points, 1+i%3)}

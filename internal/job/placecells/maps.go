@@ -104,8 +104,8 @@ func (r *run) reportScores() {
 func (r *run) drawMaps(environment int, rates [2][]float32) report.Figure {
 	cells, side := int(r.PlaceCells.GetCount()), int(r.Arena.GetGrid())
 	figure := report.Figure{
-		Columns: min(cells, drawnCells), Width: 100, Height: 18 + 86*min(2, max(0.5, r.Arena.GetHeight()/r.Arena.GetWidth())),
-		Caption: fmt.Sprintf("True maps above predicted ones, in %s. Each pair shares a scale, from 0 to its peak rate.", r.title(environment)),
+		Columns: min(cells, drawnCells), Width: 100, Height: 29 + 86*min(2, max(0.5, r.Arena.GetHeight()/r.Arena.GetWidth())),
+		Caption: fmt.Sprintf("True maps above predicted ones, in %s. Each pair shares a scale, from 0 to the rate in its title.", r.title(environment)),
 	}
 	figure.Charts = make([]report.Chart, 2*figure.Columns)
 	for cell := range figure.Columns {

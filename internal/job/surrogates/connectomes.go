@@ -19,6 +19,9 @@ type Distance struct {
 	Distance float64 `json:"distance"`
 	Births   float64 `json:"births"`
 	Deaths   float64 `json:"deaths"`
+	// Silent is the share of the surrogate's neurons that never vary, and CircuitSilent the circuit's. Each is a birth at 0.
+	Silent        float64 `json:"silent"`
+	CircuitSilent float64 `json:"circuit_silent"`
 }
 
 // Comparison is one circuit's connectome beside those of its surrogates.
@@ -69,9 +72,13 @@ func Compare(ctx context.Context, r job.Runner, activations *pb.Array, fits []*F
 	if err != nil {
 		return c, err
 	}
+	silent := func(i int) float64 {
+		return float64(len(set.Notes(i).GetDead())) / float64(members[i].GetGraph().GetNodes())
+	}
 	for i := range c.Distances {
 		d := &c.Distances[i]
 		d.Distance, d.Births, d.Deaths = distances.Total[i+1], distances.Births[i+1], distances.Deaths[i+1]
+		d.Silent, d.CircuitSilent = silent(i+1), silent(0)
 	}
 	c.quantiles, err = quantileCharts(ctx, set, name, names)
 	return c, err

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/connectome/connectome/internal/array"
-	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/nn"
+	"github.com/connectome/connectome/internal/nn/torchfile"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -92,9 +92,5 @@ func save(ctx context.Context, w io.Writer, blobs store.Reader, s *pb.Surrogate,
 	if err != nil {
 		return err
 	}
-	var tensors []arrayio.Output
-	for _, t := range n.net.Tensors() {
-		tensors = append(tensors, arrayio.Slice(t.Name, t.Values, t.Shape...))
-	}
-	return arrayio.WriteSafetensors(w, map[string]string{"format": "pt", "module": architecture(s, shape).Torch()}, tensors...)
+	return torchfile.Write(w, architecture(s, shape), n.net)
 }

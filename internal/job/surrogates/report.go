@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/connectome/connectome/internal/report"
 	"github.com/connectome/connectome/internal/store"
@@ -26,6 +27,9 @@ type Results struct {
 
 // Short writes a number for a reader.
 func Short(value float64) string { return fmt.Sprintf("%.3g", value) }
+
+// Percent writes a share for a reader.
+func Percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
 // Counting returns first, first+1, ..., one for each of values.
 func Counting(first float64, values []float64) []float64 {
@@ -55,7 +59,7 @@ func (results *Results) ReportFits(ctx context.Context, blobs store.Reader, page
 			table.Add(losses, s.Circuit, s.Family, i+1, loss, f.ValidationErrors[i])
 		}
 		curves.Charts = append(curves.Charts, report.Chart{
-			Title: f.Name(), X: report.Axis{Label: "epoch"}, Y: report.Axis{Label: "MSE", Log: true},
+			Title: f.Name(), X: report.Axis{Label: "epoch"}, Y: errorAxis(f),
 			Series: []report.Series{
 				{Name: "training", X: epochs, Y: f.TrainingErrors}, {Name: "validation", X: epochs, Y: f.ValidationErrors}, Level("baseline", s.BaselineMSE, epochs),
 			},
@@ -67,6 +71,14 @@ func (results *Results) ReportFits(ctx context.Context, blobs store.Reader, page
 	page.Figure("losses", curves)
 	page.CSV("tables/losses", losses)
 	results.reportSearch(page, fits)
+}
+
+// errorAxis is logarithmic if the error falls far. Otherwise it leaves room for the legend above the baseline.
+func errorAxis(f *Fit) report.Axis {
+	if f.Score.TestMSE < f.Score.BaselineMSE/30 {
+		return report.Axis{Label: "MSE", Log: true}
+	}
+	return report.Axis{Label: "MSE", Max: 1.4 * max(f.Score.BaselineMSE, slices.Max(f.TrainingErrors), slices.Max(f.ValidationErrors))}
 }
 
 func (results *Results) reportSearch(page *report.Report, fits []*Fit) {
@@ -102,13 +114,13 @@ func (results *Results) reportSearch(page *report.Report, fits []*Fit) {
 
 // ReportComparisons adds the distances between connectomes to the page and to the results.
 func (results *Results) ReportComparisons(page *report.Report, comparisons ...Comparison) {
-	distances := table.New("Balanced distance from the circuit's connectome", "circuit", "family", "trained", "distance", "births", "deaths")
+	distances := table.New("Balanced distance from the circuit's connectome", "circuit", "family", "trained", "distance", "births", "deaths", "silent", "silent in circuit")
 	figure := report.Figure{Caption: "The sorted births and deaths of each connectome. The distance is made from the gaps between these curves.", Columns: 4}
 	for _, c := range comparisons {
 		results.Connectomes = append(results.Connectomes, c.Distances...)
 		figure.Charts = append(figure.Charts, c.quantiles[:]...)
 		for _, d := range c.Distances {
-			table.Add(distances, d.Circuit, d.Family, d.Trained, Short(d.Distance), Short(d.Births), Short(d.Deaths))
+			table.Add(distances, d.Circuit, d.Family, d.Trained, Short(d.Distance), Short(d.Births), Short(d.Deaths), Percent(d.Silent), Percent(d.CircuitSilent))
 		}
 	}
 	page.Heading("Functional connectomes")
