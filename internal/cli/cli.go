@@ -27,6 +27,7 @@ type commands struct {
 	Test       testCommand       `cmd:"" help:"Test whether groups of graphs differ."`
 	Rips       ripsCommand       `cmd:"" help:"Compute and plot the Vietoris-Rips persistence diagram of a graph."`
 	Run        runCommand        `cmd:"" help:"Run an experiment file, and write its tables and report."`
+	Bench      benchCommand      `cmd:"" help:"Time distances from 30 nodes to billions of edges, locally and on workers."`
 
 	Completion completion.Completion `cmd:"" help:"Turn on completion in bash, zsh or fish."`
 	Version    kong.VersionFlag      `help:"Print the version."`

@@ -52,13 +52,7 @@ func Standardize[T kernel.Float](z kernel.Matrix[T], rescore func(row []T)) (dea
 
 // Within sets the part of dst above the diagonal to the unclamped correlations of the standardised rows z.
 // The rest of dst has no particular value.
-func Within[T kernel.Float](dst, z kernel.Matrix[T]) {
-	const strip = 128
-	for top := 0; top < z.Rows; top += strip {
-		bottom := min(top+strip, z.Rows)
-		kernel.Multiply(dst.Slice(top, bottom, top, z.Rows), z.Slice(top, bottom, 0, z.Cols), z.Slice(top, z.Rows, 0, z.Cols).T())
-	}
-}
+func Within[T kernel.Float](dst, z kernel.Matrix[T]) { kernel.MultiplyUpper(dst, z, z.T()) }
 
 // Pearson sets dst to the neurons x neurons correlations of x, which is samples x neurons unless transposed.
 // The diagonal is zero, and so are the edges of the dead neurons, which it returns.

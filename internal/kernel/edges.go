@@ -21,3 +21,6 @@ type edgeKernels struct {
 func edgesFor[T Float]() *edgeKernels { return edgesAt[level][sizeOf[T]()/8] }
 
 func address[T Float](x []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(x))) }
+
+// Prefetch starts to bring x into the second-level cache.
+func Prefetch[T Float](x []T) { prefetch(address(x), len(x)*sizeOf[T]()) }

@@ -106,50 +106,60 @@ TEXT ·frontierRelaxAVX2F32(SB), NOSPLIT, $0-56
 
 vector:
 	PREFETCHT0   2048(DX)(SI*4)
-	LEAQ         (BX)(SI*1), R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       Y1, Y3, Y3
-	VPMINUD      Y0, Y3, Y4
-	VPSLLD       $0x10, Y4, Y4
-	VPMAXUD      Y0, Y3, Y3
-	VORPS        Y3, Y4, Y4
 	VMOVUPS      (DX)(SI*4), Y3
-	VMOVUPS      (AX)(SI*4), Y5
-	VMOVUPS      (CX)(SI*4), Y6
-	VCMPPS       $0x00, Y5, Y3, Y7
-	VPMINUD      Y4, Y6, Y8
-	VBLENDVPS    Y7, Y8, Y6, Y6
-	VCMPPS       $0x1e, Y5, Y3, Y7
-	VBLENDVPS    Y7, Y4, Y6, Y6
-	VMOVUPS      Y6, (CX)(SI*4)
-	VMAXPS       Y5, Y3, Y3
-	VMOVUPS      Y3, (AX)(SI*4)
-	VMAXPS       Y2, Y3, Y2
+	VMOVUPS      (AX)(SI*4), Y4
+	VCMPPS       $0x1d, Y4, Y3, Y5
+	VTESTPS      Y5, Y5
+	JZ           unchanged1
+	LEAQ         (BX)(SI*1), R8
+	VMOVQ        R8, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       Y1, Y5, Y5
+	VPMINUD      Y0, Y5, Y6
+	VPSLLD       $0x10, Y6, Y6
+	VPMAXUD      Y0, Y5, Y5
+	VORPS        Y5, Y6, Y6
+	VMOVUPS      (CX)(SI*4), Y5
+	VCMPPS       $0x00, Y4, Y3, Y7
+	VPMINUD      Y6, Y5, Y8
+	VBLENDVPS    Y7, Y8, Y5, Y5
+	VCMPPS       $0x1e, Y4, Y3, Y7
+	VBLENDVPS    Y7, Y6, Y5, Y5
+	VMOVUPS      Y5, (CX)(SI*4)
+	VMAXPS       Y4, Y3, Y4
+	VMOVUPS      Y4, (AX)(SI*4)
+
+unchanged1:
+	VMAXPS       Y2, Y4, Y2
 	ADDQ         $0x08, SI
 	CMPQ         SI, DI
 	JL           vector
 	PREFETCHT0   2048(DX)(DI*4)
-	LEAQ         (BX)(DI*1), BX
-	VMOVQ        BX, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPMINUD      Y0, Y1, Y3
-	VPSLLD       $0x10, Y3, Y3
+	VMOVUPS      (DX)(DI*4), Y3
+	VMOVUPS      (AX)(DI*4), Y4
+	VCMPPS       $0x1d, Y4, Y3, Y5
+	VTESTPS      Y5, Y5
+	JZ           unchanged2
+	LEAQ         (BX)(DI*1), DX
+	VMOVQ        DX, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       Y1, Y5, Y1
+	VPMINUD      Y0, Y1, Y5
+	VPSLLD       $0x10, Y5, Y5
 	VPMAXUD      Y0, Y1, Y0
-	VORPS        Y0, Y3, Y3
-	VMOVUPS      (DX)(DI*4), Y0
-	VMOVUPS      (AX)(DI*4), Y1
-	VMOVUPS      (CX)(DI*4), Y4
-	VCMPPS       $0x00, Y1, Y0, Y5
-	VPMINUD      Y3, Y4, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VCMPPS       $0x1e, Y1, Y0, Y5
-	VBLENDVPS    Y5, Y3, Y4, Y4
-	VMOVUPS      Y4, (CX)(DI*4)
-	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (AX)(DI*4)
-	VMAXPS       Y2, Y0, Y2
+	VORPS        Y0, Y5, Y5
+	VMOVUPS      (CX)(DI*4), Y0
+	VCMPPS       $0x00, Y4, Y3, Y1
+	VPMINUD      Y5, Y0, Y6
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VCMPPS       $0x1e, Y4, Y3, Y1
+	VBLENDVPS    Y1, Y5, Y0, Y0
+	VMOVUPS      Y0, (CX)(DI*4)
+	VMAXPS       Y4, Y3, Y4
+	VMOVUPS      Y4, (AX)(DI*4)
+
+unchanged2:
+	VMAXPS       Y2, Y4, Y2
 	VMOVUPS      Y2, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VMAXPS       X1, X0, X0
@@ -382,6 +392,20 @@ lanes:
 	VZEROUPPER
 	RET
 
+// func prefetch(x *byte, n int)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-16
+	MOVQ x+0(FP), AX
+	MOVQ n+8(FP), DX
+	XORQ CX, CX
+
+line:
+	PREFETCHT1 (AX)(CX*1)
+	ADDQ       $0x40, CX
+	CMPQ       CX, DX
+	JL         line
+	RET
+
 // func weighAVX2F64(dst *byte, src *byte, mirror *byte, n int, absolute bool, low float64, high float64, extremes *byte)
 // Requires: AVX, AVX2, SSE2
 TEXT ·weighAVX2F64(SB), NOSPLIT, $0-64
@@ -484,50 +508,60 @@ TEXT ·frontierRelaxAVX2F64(SB), NOSPLIT, $0-56
 
 vector:
 	PREFETCHT0   2048(DX)(SI*8)
-	LEAQ         (BX)(SI*1), R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       Y1, Y3, Y3
-	VPMINUD      Y0, Y3, Y4
-	VPSLLD       $0x10, Y4, Y4
-	VPMAXUD      Y0, Y3, Y3
-	VORPS        Y3, Y4, Y4
 	VMOVUPS      (DX)(SI*8), Y3
-	VMOVUPS      (AX)(SI*8), Y5
-	VMOVUPS      (CX)(SI*8), Y6
-	VCMPPD       $0x00, Y5, Y3, Y7
-	VPMINUD      Y4, Y6, Y8
-	VBLENDVPS    Y7, Y8, Y6, Y6
-	VCMPPD       $0x1e, Y5, Y3, Y7
-	VBLENDVPS    Y7, Y4, Y6, Y6
-	VMOVUPS      Y6, (CX)(SI*8)
-	VMAXPD       Y5, Y3, Y3
-	VMOVUPS      Y3, (AX)(SI*8)
-	VMAXPD       Y2, Y3, Y2
+	VMOVUPS      (AX)(SI*8), Y4
+	VCMPPD       $0x1d, Y4, Y3, Y5
+	VTESTPS      Y5, Y5
+	JZ           unchanged1
+	LEAQ         (BX)(SI*1), R8
+	VMOVQ        R8, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       Y1, Y5, Y5
+	VPMINUD      Y0, Y5, Y6
+	VPSLLD       $0x10, Y6, Y6
+	VPMAXUD      Y0, Y5, Y5
+	VORPS        Y5, Y6, Y6
+	VMOVUPS      (CX)(SI*8), Y5
+	VCMPPD       $0x00, Y4, Y3, Y7
+	VPMINUD      Y6, Y5, Y8
+	VBLENDVPS    Y7, Y8, Y5, Y5
+	VCMPPD       $0x1e, Y4, Y3, Y7
+	VBLENDVPS    Y7, Y6, Y5, Y5
+	VMOVUPS      Y5, (CX)(SI*8)
+	VMAXPD       Y4, Y3, Y4
+	VMOVUPS      Y4, (AX)(SI*8)
+
+unchanged1:
+	VMAXPD       Y2, Y4, Y2
 	ADDQ         $0x04, SI
 	CMPQ         SI, DI
 	JL           vector
 	PREFETCHT0   2048(DX)(DI*8)
-	LEAQ         (BX)(DI*1), BX
-	VMOVQ        BX, X3
-	VPBROADCASTD X3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPMINUD      Y0, Y1, Y3
-	VPSLLD       $0x10, Y3, Y3
+	VMOVUPS      (DX)(DI*8), Y3
+	VMOVUPS      (AX)(DI*8), Y4
+	VCMPPD       $0x1d, Y4, Y3, Y5
+	VTESTPS      Y5, Y5
+	JZ           unchanged2
+	LEAQ         (BX)(DI*1), DX
+	VMOVQ        DX, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       Y1, Y5, Y1
+	VPMINUD      Y0, Y1, Y5
+	VPSLLD       $0x10, Y5, Y5
 	VPMAXUD      Y0, Y1, Y0
-	VORPS        Y0, Y3, Y3
-	VMOVUPS      (DX)(DI*8), Y0
-	VMOVUPS      (AX)(DI*8), Y1
-	VMOVUPS      (CX)(DI*8), Y4
-	VCMPPD       $0x00, Y1, Y0, Y5
-	VPMINUD      Y3, Y4, Y6
-	VBLENDVPS    Y5, Y6, Y4, Y4
-	VCMPPD       $0x1e, Y1, Y0, Y5
-	VBLENDVPS    Y5, Y3, Y4, Y4
-	VMOVUPS      Y4, (CX)(DI*8)
-	VMAXPD       Y1, Y0, Y0
-	VMOVUPS      Y0, (AX)(DI*8)
-	VMAXPD       Y2, Y0, Y2
+	VORPS        Y0, Y5, Y5
+	VMOVUPS      (CX)(DI*8), Y0
+	VCMPPD       $0x00, Y4, Y3, Y1
+	VPMINUD      Y5, Y0, Y6
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VCMPPD       $0x1e, Y4, Y3, Y1
+	VBLENDVPS    Y1, Y5, Y0, Y0
+	VMOVUPS      Y0, (CX)(DI*8)
+	VMAXPD       Y4, Y3, Y4
+	VMOVUPS      Y4, (AX)(DI*8)
+
+unchanged2:
+	VMAXPD       Y2, Y4, Y2
 	VMOVUPS      Y2, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VMAXPD       X1, X0, X0
@@ -2091,51 +2125,61 @@ TEXT ·frontierRelaxAVX512F32(SB), NOSPLIT, $0-56
 	SUBQ         $0x10, DI
 
 vector:
-	PREFETCHT0    2048(DX)(SI*4)
-	LEAQ          (BX)(SI*1), R8
-	VMOVQ         R8, X3
-	VPBROADCASTD  X3, Z3
-	VPADDD        Z1, Z3, Z3
-	VPMINUD       Z0, Z3, Z4
-	VPSLLD        $0x10, Z4, Z4
-	VPMAXUD       Z0, Z3, Z3
-	VORPS         Z3, Z4, Z4
-	VMOVUPS       (DX)(SI*4), Z3
-	VMOVUPS       (AX)(SI*4), Z5
-	VMOVUPS       (CX)(SI*4), Z6
-	VCMPPS        $0x00, Z5, Z3, K1
-	VPMINUD       Z4, Z6, Z7
-	VMOVAPS       Z7, K1, Z6
-	VCMPPS        $0x1e, Z5, Z3, K1
-	VMOVAPS       Z4, K1, Z6
-	VMOVUPS       Z6, (CX)(SI*4)
-	VMAXPS        Z5, Z3, Z3
-	VMOVUPS       Z3, (AX)(SI*4)
-	VMAXPS        Z2, Z3, Z2
-	ADDQ          $0x10, SI
-	CMPQ          SI, DI
-	JL            vector
-	PREFETCHT0    2048(DX)(DI*4)
-	LEAQ          (BX)(DI*1), BX
-	VMOVQ         BX, X3
-	VPBROADCASTD  X3, Z3
-	VPADDD        Z1, Z3, Z1
-	VPMINUD       Z0, Z1, Z3
-	VPSLLD        $0x10, Z3, Z3
-	VPMAXUD       Z0, Z1, Z0
-	VORPS         Z0, Z3, Z3
-	VMOVUPS       (DX)(DI*4), Z0
-	VMOVUPS       (AX)(DI*4), Z1
-	VMOVUPS       (CX)(DI*4), Z4
-	VCMPPS        $0x00, Z1, Z0, K1
-	VPMINUD       Z3, Z4, Z5
-	VMOVAPS       Z5, K1, Z4
-	VCMPPS        $0x1e, Z1, Z0, K1
-	VMOVAPS       Z3, K1, Z4
-	VMOVUPS       Z4, (CX)(DI*4)
-	VMAXPS        Z1, Z0, Z0
-	VMOVUPS       Z0, (AX)(DI*4)
-	VMAXPS        Z2, Z0, Z2
+	PREFETCHT0   2048(DX)(SI*4)
+	VMOVUPS      (DX)(SI*4), Z3
+	VMOVUPS      (AX)(SI*4), Z4
+	VCMPPS       $0x1d, Z4, Z3, K1
+	KORTESTW     K1, K1
+	JZ           unchanged1
+	LEAQ         (BX)(SI*1), R8
+	VMOVQ        R8, X5
+	VPBROADCASTD X5, Z5
+	VPADDD       Z1, Z5, Z5
+	VPMINUD      Z0, Z5, Z6
+	VPSLLD       $0x10, Z6, Z6
+	VPMAXUD      Z0, Z5, Z5
+	VORPS        Z5, Z6, Z6
+	VMOVUPS      (CX)(SI*4), Z5
+	VCMPPS       $0x00, Z4, Z3, K1
+	VPMINUD      Z6, Z5, Z7
+	VMOVAPS      Z7, K1, Z5
+	VCMPPS       $0x1e, Z4, Z3, K1
+	VMOVAPS      Z6, K1, Z5
+	VMOVUPS      Z5, (CX)(SI*4)
+	VMAXPS       Z4, Z3, Z4
+	VMOVUPS      Z4, (AX)(SI*4)
+
+unchanged1:
+	VMAXPS       Z2, Z4, Z2
+	ADDQ         $0x10, SI
+	CMPQ         SI, DI
+	JL           vector
+	PREFETCHT0   2048(DX)(DI*4)
+	VMOVUPS      (DX)(DI*4), Z3
+	VMOVUPS      (AX)(DI*4), Z4
+	VCMPPS       $0x1d, Z4, Z3, K1
+	KORTESTW     K1, K1
+	JZ           unchanged2
+	LEAQ         (BX)(DI*1), DX
+	VMOVQ        DX, X5
+	VPBROADCASTD X5, Z5
+	VPADDD       Z1, Z5, Z1
+	VPMINUD      Z0, Z1, Z5
+	VPSLLD       $0x10, Z5, Z5
+	VPMAXUD      Z0, Z1, Z0
+	VORPS        Z0, Z5, Z5
+	VMOVUPS      (CX)(DI*4), Z0
+	VCMPPS       $0x00, Z4, Z3, K1
+	VPMINUD      Z5, Z0, Z1
+	VMOVAPS      Z1, K1, Z0
+	VCMPPS       $0x1e, Z4, Z3, K1
+	VMOVAPS      Z5, K1, Z0
+	VMOVUPS      Z0, (CX)(DI*4)
+	VMAXPS       Z4, Z3, Z4
+	VMOVUPS      Z4, (AX)(DI*4)
+
+unchanged2:
+	VMAXPS        Z2, Z4, Z2
 	VMOVUPS       Z2, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMAXPS        Y1, Y0, Y0
@@ -2469,51 +2513,61 @@ TEXT ·frontierRelaxAVX512F64(SB), NOSPLIT, $0-56
 	SUBQ         $0x08, DI
 
 vector:
-	PREFETCHT0    2048(DX)(SI*8)
-	LEAQ          (BX)(SI*1), R8
-	VMOVQ         R8, X3
-	VPBROADCASTD  X3, Z3
-	VPADDD        Z1, Z3, Z3
-	VPMINUD       Z0, Z3, Z4
-	VPSLLD        $0x10, Z4, Z4
-	VPMAXUD       Z0, Z3, Z3
-	VORPS         Z3, Z4, Z4
-	VMOVUPS       (DX)(SI*8), Z3
-	VMOVUPS       (AX)(SI*8), Z5
-	VMOVUPS       (CX)(SI*8), Z6
-	VCMPPD        $0x00, Z5, Z3, K1
-	VPMINUD       Z4, Z6, Z7
-	VMOVAPD       Z7, K1, Z6
-	VCMPPD        $0x1e, Z5, Z3, K1
-	VMOVAPD       Z4, K1, Z6
-	VMOVUPS       Z6, (CX)(SI*8)
-	VMAXPD        Z5, Z3, Z3
-	VMOVUPS       Z3, (AX)(SI*8)
-	VMAXPD        Z2, Z3, Z2
-	ADDQ          $0x08, SI
-	CMPQ          SI, DI
-	JL            vector
-	PREFETCHT0    2048(DX)(DI*8)
-	LEAQ          (BX)(DI*1), BX
-	VMOVQ         BX, X3
-	VPBROADCASTD  X3, Z3
-	VPADDD        Z1, Z3, Z1
-	VPMINUD       Z0, Z1, Z3
-	VPSLLD        $0x10, Z3, Z3
-	VPMAXUD       Z0, Z1, Z0
-	VORPS         Z0, Z3, Z3
-	VMOVUPS       (DX)(DI*8), Z0
-	VMOVUPS       (AX)(DI*8), Z1
-	VMOVUPS       (CX)(DI*8), Z4
-	VCMPPD        $0x00, Z1, Z0, K1
-	VPMINUD       Z3, Z4, Z5
-	VMOVAPD       Z5, K1, Z4
-	VCMPPD        $0x1e, Z1, Z0, K1
-	VMOVAPD       Z3, K1, Z4
-	VMOVUPS       Z4, (CX)(DI*8)
-	VMAXPD        Z1, Z0, Z0
-	VMOVUPS       Z0, (AX)(DI*8)
-	VMAXPD        Z2, Z0, Z2
+	PREFETCHT0   2048(DX)(SI*8)
+	VMOVUPS      (DX)(SI*8), Z3
+	VMOVUPS      (AX)(SI*8), Z4
+	VCMPPD       $0x1d, Z4, Z3, K1
+	KORTESTW     K1, K1
+	JZ           unchanged1
+	LEAQ         (BX)(SI*1), R8
+	VMOVQ        R8, X5
+	VPBROADCASTD X5, Z5
+	VPADDD       Z1, Z5, Z5
+	VPMINUD      Z0, Z5, Z6
+	VPSLLD       $0x10, Z6, Z6
+	VPMAXUD      Z0, Z5, Z5
+	VORPS        Z5, Z6, Z6
+	VMOVUPS      (CX)(SI*8), Z5
+	VCMPPD       $0x00, Z4, Z3, K1
+	VPMINUD      Z6, Z5, Z7
+	VMOVAPD      Z7, K1, Z5
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VMOVAPD      Z6, K1, Z5
+	VMOVUPS      Z5, (CX)(SI*8)
+	VMAXPD       Z4, Z3, Z4
+	VMOVUPS      Z4, (AX)(SI*8)
+
+unchanged1:
+	VMAXPD       Z2, Z4, Z2
+	ADDQ         $0x08, SI
+	CMPQ         SI, DI
+	JL           vector
+	PREFETCHT0   2048(DX)(DI*8)
+	VMOVUPS      (DX)(DI*8), Z3
+	VMOVUPS      (AX)(DI*8), Z4
+	VCMPPD       $0x1d, Z4, Z3, K1
+	KORTESTW     K1, K1
+	JZ           unchanged2
+	LEAQ         (BX)(DI*1), DX
+	VMOVQ        DX, X5
+	VPBROADCASTD X5, Z5
+	VPADDD       Z1, Z5, Z1
+	VPMINUD      Z0, Z1, Z5
+	VPSLLD       $0x10, Z5, Z5
+	VPMAXUD      Z0, Z1, Z0
+	VORPS        Z0, Z5, Z5
+	VMOVUPS      (CX)(DI*8), Z0
+	VCMPPD       $0x00, Z4, Z3, K1
+	VPMINUD      Z5, Z0, Z1
+	VMOVAPD      Z1, K1, Z0
+	VCMPPD       $0x1e, Z4, Z3, K1
+	VMOVAPD      Z5, K1, Z0
+	VMOVUPS      Z0, (CX)(DI*8)
+	VMAXPD       Z4, Z3, Z4
+	VMOVUPS      Z4, (AX)(DI*8)
+
+unchanged2:
+	VMAXPD        Z2, Z4, Z2
 	VMOVUPS       Z2, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMAXPD        Y1, Y0, Y0

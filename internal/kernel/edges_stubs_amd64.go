@@ -21,6 +21,9 @@ func affineAVX2F32(x *byte, n int, centre float64, scale float64)
 func widenAVX2F32(dst *float64, x *byte, n int)
 
 //go:noescape
+func prefetch(x *byte, n int)
+
+//go:noescape
 func weighAVX2F64(dst *byte, src *byte, mirror *byte, n int, absolute bool, low float64, high float64, extremes *byte)
 
 //go:noescape

@@ -45,9 +45,9 @@ type sortKernels struct {
 type networkKernel func(dst, src *byte, n int)
 
 const (
-	// sortBufferBytes lets the buffer and the range that it serves share the first-level cache.
-	sortBufferBytes = 16 << 10
-	splitBlockBytes = sortBufferBytes / 4
+	sortBufferBytes = 32 << 10
+	// Blocks this short keep both ends of a range streaming from memory at once.
+	splitBlockBytes = 2 << 10
 	// Values are spread evenly enough over the interval of this many that their pivot can be computed, not sampled.
 	maxInterpolated = 1 << 16
 )
@@ -77,54 +77,61 @@ func (s *sorter[T]) network(dst, src []T) {
 	}
 }
 
-// pivot returns a value in (low, high], and how many values it aims to have below it. It may use spare.
-func (s *sorter[T]) pivot(x, spare []T, in interval) (pivot T, aim int) {
-	share := 0.5
-	if len(x) < 8*s.leaf {
-		// The networks cost the same however full they are, so aim at the fewest, and leave them a margin.
-		leaves := int(float64(len(x))/(0.88*float64(s.leaf))) + 1
-		share = float64(leaves/2) / float64(leaves)
-	}
+// leftShares[n] is the share of n+1 leaves that a split gives to its left. A network costs the same however full it
+// is, so short ranges aim at the fewest leaves.
+var leftShares = [...]float64{0.5, 1.0 / 2, 1.0 / 3, 2.0 / 4, 2.0 / 5, 3.0 / 6, 3.0 / 7, 0.5}
+
+// pivot returns a value in (low, high], and the share of x that it aims to have below it. It may use spare.
+func (s *sorter[T]) pivot(x, spare []T, in interval) (pivot T, share float64) {
+	padded := uint(len(x) + len(x)/8) // leaves keep a margin for chance
+	share = leftShares[min(padded>>bits.TrailingZeros(uint(s.leaf)), uint(len(leftShares)-1))]
 	if pivot = T(in.low + (in.high-in.low)*share); !in.even || len(x) > maxInterpolated || pivot*0 != 0 {
-		sample := spare[:min(max(len(x)/256, 2*s.lanes), s.leaf)]
-		stride := len(x) / len(sample)
-		for i := range sample {
-			// The golden ratio's multiples keep the sample out of step with any period in x.
-			sample[i] = x[i*stride+int(uint64(uint32(i+in.patience)*0x9e3779b9)*uint64(stride)>>32)]
-		}
-		s.network(sample, sample)
-		pivot = sample[int(share*float64(len(sample)))]
+		pivot = s.sample(x, spare, share, in.patience)
 	}
 	if float64(pivot) <= in.low {
-		pivot = neighbour(T(in.low), 1)
+		pivot = neighbour(T(in.low), T(in.high))
 	}
-	return min(pivot, T(in.high)), int(share * float64(len(x)))
+	return pivot, share
 }
 
-// neighbour returns the next value above x if direction is 1, or below it if -1.
-func neighbour[T Float](x T, direction int) T {
+// neighbour returns the next value after x in the direction of another.
+func neighbour[T Float](x, toward T) T {
 	if sizeOf[T]() == 4 {
-		return T(math.Nextafter32(float32(x), float32(math.Inf(direction))))
+		return T(math.Nextafter32(float32(x), float32(toward)))
 	}
-	return T(math.Nextafter(float64(x), math.Inf(direction)))
+	return T(math.Nextafter(float64(x), float64(toward)))
 }
 
-// around returns the intervals on both sides of a pivot that has below values below it.
-func around[T Float](in interval, pivot T, below, aim int) (left, right interval) {
-	in.even = below > aim-aim/2 && below < aim+aim/2
-	if !in.even {
+// sample estimates a quantile of x.
+func (s *sorter[T]) sample(x, spare []T, share float64, salt int) T {
+	sample := spare[:min(max(len(x)/256, 2*s.lanes), s.leaf)]
+	stride := len(x) / len(sample)
+	for i := range sample {
+		// The golden ratio's multiples keep the sample out of step with any period in x.
+		sample[i] = x[i*stride+int(uint64(uint32(i+salt)*0x9e3779b9)*uint64(stride)>>32)]
+	}
+	s.network(sample, sample)
+	return sample[int(share*float64(len(sample)))]
+}
+
+// around returns the intervals on both sides of a pivot that had below values below it, and aimed for aim.
+func around[T Float](in interval, pivot T, below int, aim float64) (left, right interval) {
+	high := float64(pivot)
+	if in.even = math.Abs(float64(below)-aim) < aim/2; !in.even {
 		in.patience--
 	}
-	left, right = in, in
-	left.high, right.low = float64(neighbour(pivot, -1)), float64(pivot)
-	return left, right
+	// Only an interval that has shrunk to nearly nothing needs its exact bound, to end a range of equal values.
+	if middle := T(in.low/2 + high/2); middle == pivot || float64(middle) == in.low {
+		high = float64(neighbour(pivot, T(in.low)))
+	}
+	return interval{in.low, high, in.even, in.patience}, interval{float64(pivot), in.high, in.even, in.patience}
 }
 
 func (s *sorter[T]) inPlace(x []T, in interval) {
 	for len(x) > len(s.buffer) && in.low < in.high && in.patience > 0 {
-		pivot, aim := s.pivot(x, s.buffer, in)
+		pivot, share := s.pivot(x, s.buffer, in)
 		below := s.splitInPlace(x, pivot)
-		left, right := around(in, pivot, below, aim)
+		left, right := around(in, pivot, below, share*float64(len(x)))
 		s.inPlace(x[:below], left)
 		x, in = x[below:], right
 	}
@@ -159,9 +166,9 @@ func (s *sorter[T]) through(home, x, other []T, in interval) {
 			}
 			return
 		}
-		pivot, aim := s.pivot(x, other, in)
+		pivot, share := s.pivot(x, other, in)
 		below := s.split(address(x), address(other), address(other[len(x)-s.lanes:]), len(x), s.lanes*sizeOf[T](), float64(pivot))
-		left, right := around(in, pivot, below, aim)
+		left, right := around(in, pivot, below, share*float64(len(x)))
 		s.through(home[:below], other[:below], x[:below], left)
 		home, x, other, in = home[below:], other[below:], x[below:], right
 	}

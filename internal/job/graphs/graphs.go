@@ -61,6 +61,11 @@ func Samples(g *pb.Graph) int64 {
 // Listed returns the length of a valid graph's edge list, and 0 for any other graph.
 func Listed(g *pb.Graph) int64 { return g.GetEdges().GetWeights().GetBlob().GetSize() / WeightSize(g) }
 
+// InputSize returns the bytes of a graph's arrays.
+func InputSize(g *pb.Graph) int64 {
+	return values(g).GetBlob().GetSize() + g.GetEdges().GetPairs().GetBlob().GetSize()
+}
+
 // Validate checks all that can be checked of a graph without reading its values.
 func Validate(g *pb.Graph) error {
 	n := g.GetNodes()

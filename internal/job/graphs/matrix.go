@@ -5,6 +5,7 @@ import (
 
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/symmetry"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -52,11 +53,14 @@ func (t *Tile[T]) readMatrix(ctx context.Context, s store.Reader) error {
 }
 
 // eachSegment visits the tile's edges in pieces of rows that start at (i, j), with their values in both triangles.
-// The lower one is transposed a block at a time, within the cache.
+// The lower one is transposed a block at a time, within the cache. The processor cannot foresee such short pieces of
+// rows, so they are asked for ahead.
 func (t *Tile[T]) eachSegment(upper, lower kernel.Matrix[T], visit func(i, j int, above, below []T)) {
-	const height, width, padding = 128, 512, 16
-	stride := min(width, upper.Cols) + padding
-	buffer := kernel.Aligned[T](min(height, upper.Rows) * stride)
+	const height, widthBytes, padding, ahead = 128, 1024, 16, 4
+	width := widthBytes / int(WeightSize(t.Graph))
+	stride, rowsPerRow := min(width, upper.Cols)+padding, width/height
+	buffer := scratch.Borrow[T](min(height, upper.Rows) * stride)
+	defer scratch.Return(buffer)
 	for top := 0; top < upper.Rows; top += height {
 		bottom := min(top+height, upper.Rows)
 		for left := max(t.firstColumn(top)-1, 0); left < upper.Cols; left += width {
@@ -64,6 +68,13 @@ func (t *Tile[T]) eachSegment(upper, lower kernel.Matrix[T], visit func(i, j int
 			mirror := kernel.Matrix[T]{Data: buffer, Rows: bottom - top, Cols: right - left, Stride: stride}
 			kernel.Copy(mirror, lower.Slice(left, right, top, bottom).T())
 			for i := top; i < bottom; i++ {
+				for next := right + (i-top)*rowsPerRow; next < min(right+(i+1-top)*rowsPerRow, lower.Rows); next++ {
+					kernel.Prefetch(lower.Row(next)[top:bottom])
+				}
+				if j := max(left, t.firstColumn(i+ahead)); i+ahead < bottom && j < right {
+					kernel.Prefetch(upper.Row(i + ahead)[j:right])
+					kernel.Prefetch(t.weightsFrom(i+ahead, j)[:right-j])
+				}
 				if j := max(left, t.firstColumn(i)); j < right {
 					visit(i, j, upper.Row(i)[j:right], mirror.Row(i - top)[j-left:])
 				}

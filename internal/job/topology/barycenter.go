@@ -35,7 +35,7 @@ func (s *Set) Barycenter(ctx context.Context, items []int) ([]*pb.Band, error) {
 // placeOutput reports whether an output of that many bytes goes to disk, and fails if it fits nowhere.
 func (s *Set) placeOutput(bytes float64) (spill bool, err error) {
 	c := s.runner.Capacity()
-	if fitsInMemory(c, float64(s.resident)+bytes) {
+	if bytes == 0 || fitsInMemory(c, float64(s.resident)/2+bytes) {
 		return false, nil
 	}
 	return true, checkDisk(c, groupName(s.members[0].name, s.Len()), bytes)

@@ -28,20 +28,21 @@ func putVector[T kernel.Float](ctx context.Context, s store.Store, values []T, s
 	return array.Of[T](blob, len(values)), err
 }
 
-// runBuffer returns the memory for count values on their way to [putRun].
-func runBuffer[T kernel.Float](count int, spill bool) []T {
-	if spill {
-		return scratch.Borrow[T](count)
+// outputBuffer returns the memory for count values that are to be stored, with room for a run's fences.
+// The caller must call done, which frees it if the store has no use for it.
+func outputBuffer[T kernel.Float](count int, spill bool) (buffer []T, done func()) {
+	if !spill {
+		return scratch.New[T](count + sorted.Blocks(count))[:count], func() {}
 	}
-	return scratch.New[T](count + sorted.Blocks(count))[:count]
+	buffer = scratch.Borrow[T](count)
+	return buffer, func() { scratch.Return(buffer) }
 }
 
-// putRun sorts and stores values, which the caller gives up.
+// putRun sorts and stores values, which come from [outputBuffer].
 func putRun[T kernel.Float](ctx context.Context, s store.Store, values []T, spill bool) (run *pb.Run, err error) {
 	kernel.Sort(values)
 	run = &pb.Run{Count: int64(len(values)), Packed: spill}
 	if spill {
-		defer scratch.Return(values)
 		run.Blob, err = store.Fill(ctx, s, func(w io.Writer) error { return sorted.WritePacked(w, values) })
 	} else {
 		run.Blob, err = s.Put(ctx, sorted.Plain(values))

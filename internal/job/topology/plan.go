@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// A third of the memory may hold results. Tasks plan for two thirds of the rest, which leaves room for garbage,
-	// mapped inputs and the program.
-	residentShare, taskShare = 1.0 / 3, 2.0 / 3
+	// Results and inputs may each take a share of the memory. Tasks plan for a share of what they leave, so that there
+	// is room for garbage and the program.
+	resultShare, inputShare, taskShare = 1.0 / 3, 1.0 / 4, 3.0 / 4
 	// Larger tiles of activations run no faster, and are coarser to share and to retry.
 	maxActivationSide = 8192
 	// Smaller tiles would need more memory to merge than they save.
@@ -35,7 +35,7 @@ type plan struct {
 	job.Capacity
 	method  pb.Method
 	members []*memberPlan
-	// spill says that results are packed and go to disk. If not, they take resident bytes.
+	// spill says that results are packed and go to disk. resident is the bytes that results and inputs take in memory.
 	spill, spillPanels bool
 	resident           int64
 }
@@ -71,7 +71,7 @@ func taskMemory(c job.Capacity, resident int64) int64 {
 
 // fitsInMemory reports whether results of that many bytes may stay in memory.
 func fitsInMemory(c job.Capacity, bytes float64) bool {
-	return c.Resident && bytes <= float64(c.Memory)*residentShare
+	return c.Resident && bytes <= float64(c.Memory)*resultShare
 }
 
 func checkDisk(c job.Capacity, name string, bytes float64) error {
@@ -91,7 +91,7 @@ func groupName(first string, members int) string {
 
 func newPlan(c job.Capacity, members []*pb.Member, method pb.Method) (*plan, error) {
 	p := &plan{Capacity: c, method: method}
-	var plain, totalWork float64
+	var plain, inputs, activations, totalWork float64
 	for _, m := range members {
 		g := m.GetGraph()
 		sparse := g.GetEdges() != nil && method != pb.Method_METHOD_ADJ && (method != pb.Method_METHOD_LAYERS || len(g.GetLayers()) < 2)
@@ -101,10 +101,20 @@ func newPlan(c job.Capacity, members []*pb.Member, method pb.Method) (*plan, err
 		if mp.condense && method != pb.Method_METHOD_ADJ {
 			plain += mp.values() * float64(graphs.WeightSize(g))
 		}
-		totalWork += mp.work()
+		activations += float64(g.GetActivations().GetValues().GetBlob().GetSize())
+		inputs, totalWork = inputs+float64(graphs.InputSize(g)), totalWork+mp.work()
 	}
 	if p.spill = !fitsInMemory(c, plain); !p.spill {
 		p.resident = int64(plain)
+	}
+	if c.Resident {
+		// Inputs past this share are mapped files, whose pages the system takes back as it needs them.
+		p.resident += int64(min(inputs, float64(c.Memory)*inputShare))
+	}
+
+	p.spillPanels = p.spill || !fitsInMemory(c, plain+activations)
+	if !p.spillPanels {
+		p.resident += int64(activations)
 	}
 
 	var disk, panels float64
@@ -119,7 +129,7 @@ func newPlan(c job.Capacity, members []*pb.Member, method pb.Method) (*plan, err
 	if !p.spill {
 		disk = 0
 	}
-	if p.spillPanels = p.spill || !fitsInMemory(c, plain+panels); p.spillPanels {
+	if p.spillPanels {
 		disk += panels
 	}
 	return p, checkDisk(c, groupName(members[0].GetName(), len(members)), disk)

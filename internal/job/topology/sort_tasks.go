@@ -8,7 +8,6 @@ import (
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/graphs"
 	"github.com/connectome/connectome/internal/kernel"
-	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -35,7 +34,8 @@ func byPrecision[Spec interface{ GetGraph() *pb.Graph }, Result any](
 
 func runPanel[T kernel.Float](ctx context.Context, s store.Store, spec *pb.PanelTask) (*pb.Panel, error) {
 	neurons, samples := graphs.SpanOf(spec.GetNeurons()), graphs.Samples(spec.GetGraph())
-	values := scratch.New[T](neurons.Len() * int(samples))
+	values, done := outputBuffer[T](neurons.Len()*int(samples), spec.GetSpill())
+	defer done()
 	dead, err := graphs.Panel(ctx, s, spec.GetGraph(), neurons, values)
 	if err != nil {
 		return nil, err
@@ -63,7 +63,9 @@ func runTile[T kernel.Float](ctx context.Context, s store.Store, spec *pb.TileTa
 		RowPanel: spec.GetRowPanel(), ColumnPanel: spec.GetColumnPanel(),
 	}
 	defer tile.Close()
-	tile.Weights = runBuffer[T](graphs.Edges(tile.Rows, tile.Columns), spec.GetSpill())
+	var done func()
+	tile.Weights, done = outputBuffer[T](graphs.Edges(tile.Rows, tile.Columns), spec.GetSpill())
+	defer done()
 	if err := tile.Read(ctx, s); err != nil {
 		return nil, err
 	}
@@ -95,7 +97,8 @@ func runList[T kernel.Float](ctx context.Context, s store.Store, spec *pb.ListTa
 	if err != nil {
 		return nil, err
 	}
-	weights := runBuffer[T](len(edges), spec.GetSpill())
+	weights, done := outputBuffer[T](len(edges), spec.GetSpill())
+	defer done()
 	for i, e := range edges {
 		weights[i] = T(e.Weight)
 	}

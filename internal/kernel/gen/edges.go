@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -16,6 +17,9 @@ func init() {
 		emitMoments(t)
 		emitAffine(t)
 		emitWiden(t)
+		if t == targets[0] {
+			emitPrefetch()
+		}
 		for norm := 0; norm < 3 && t.size == 8; norm++ {
 			emitDifferences(t, norm, 1)
 			emitDifferences(t, norm, 4)
@@ -25,6 +29,14 @@ func init() {
 
 // streamAhead is how many bytes ahead a pass over memory asks for its data.
 const streamAhead = 2048
+
+func emitPrefetch() {
+	build.TEXT("prefetch", attr.NOSPLIT, "func(x *byte, n int)")
+	build.Pragma("noescape")
+	x := loadArgument("x")
+	stepLoop("line", 64, func(i reg.Register) { build.PREFETCHT1(operand.Mem{Base: x, Index: i, Scale: 1}) })
+	build.RET()
+}
 
 func emitWeigh(t target) {
 	t.beginKernel("weigh", "func(dst, src, mirror *byte, n int, absolute bool, low, high float64, extremes *byte)")
@@ -68,22 +80,35 @@ func emitFrontierRelax(t target) {
 	node := t.spreadWord(loadArgument("node"))
 	offsets := t.fetch(wordTable(t.words(), func(i int) int { return i * 4 / t.size }))
 	peak := t.fetch(t.minusInfinity())
+	copies := 0
 	t.coverLoop(func(i reg.Register) {
 		build.PREFETCHT0(t.elementAt(row, i).Offset(streamAhead))
+		w, old := t.fetch(t.elementAt(row, i)), t.fetch(t.elementAt(best, i))
+		// A node's best edge changes only a few times, so most vectors need nothing more.
+		copies++
+		unchanged := fmt.Sprint("unchanged", copies)
+		if improved := t.where(w, isAtLeast, old); t.avx512 {
+			build.KORTESTW(improved, improved)
+		} else {
+			build.VTESTPS(improved, improved)
+		}
+		build.JZ(operand.LabelRef(unchanged))
+
 		start := build.GP64()
 		build.LEAQ(operand.Mem{Base: first, Index: i, Scale: 1}, start)
 		others := t.result(build.VPADDD, offsets, t.spreadWord(start))
 		key := t.result(build.VPSLLD, operand.U8(16), t.result(build.VPMINUD, node, others))
 		build.VORPS(t.result(build.VPMAXUD, node, others), key, key)
-
-		w, old, oldKey := t.fetch(t.elementAt(row, i)), t.fetch(t.elementAt(best, i)), t.fetch(t.elementAt(keys, i))
+		oldKey := t.fetch(t.elementAt(keys, i))
 		t.replace(oldKey, t.where(w, isEqual, old), t.result(build.VPMINUD, key, oldKey))
 		t.replace(oldKey, t.where(w, isGreater, old), key)
 		build.VMOVUPS(oldKey, t.elementAt(keys, i))
-		// Where either operand is NaN, a maximum is its first one here.
-		t.maximum()(old, w, w)
-		build.VMOVUPS(w, t.elementAt(best, i))
-		t.maximum()(peak, w, peak)
+		// Where either operand is NaN, a maximum is the first one here.
+		t.maximum()(old, w, old)
+		build.VMOVUPS(old, t.elementAt(best, i))
+
+		build.Label(unchanged)
+		t.maximum()(peak, old, peak)
 	})
 	result := t.fold(t.maximum(), t.size, peak)
 	if t.size == 4 {

@@ -22,6 +22,7 @@ func ofFour(emit func(a, b, c, d operand.Op)) instruction {
 const (
 	isEqual   = operand.U8(0x00)
 	isLess    = operand.U8(0x11)
+	isAtLeast = operand.U8(0x1d)
 	isGreater = operand.U8(0x1e)
 )
 
