@@ -36,7 +36,8 @@ var powersOfTen = sync.OnceValue(func() *powerTable {
 	return table
 })
 
-var digitScales = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+// tens is as long as a power of two, so that a mask spares the check of its bounds.
+var tens = [32]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 // leadingNumber returns the value and the count of the digits that start eight bytes of text.
 func leadingNumber(word uint64) (value uint64, count int) {
@@ -59,26 +60,34 @@ func scanDecimal(text *[decimalReach]byte, mark byte, powers *powerTable) (float
 	if text[0] == '-' {
 		sign = 1
 	}
-	at := int(sign)
-	mantissa, digits := leadingNumber(binary.LittleEndian.Uint64(text[at:]))
-	if digits == 0 {
+	// Where the next number starts hangs on this one's length. Each common length therefore has a branch that adds a
+	// constant, which lets the processor run ahead.
+	at, exponent := int(sign), 0
+	mantissa := uint64(text[at] - '0')
+	switch {
+	case mantissa > 9:
 		return 0, 0
-	}
-	at += digits
-	exponent := 0
-	if text[at&15] == mark {
+	case text[at+1] == mark:
 		at++
-		for range 3 {
-			part, count := leadingNumber(binary.LittleEndian.Uint64(text[at&31:]))
-			if digits += count; digits > 19 && mantissa >= 1e19/digitScales[count&15] {
+	default:
+		var digits int
+		mantissa, digits = leadingNumber(binary.LittleEndian.Uint64(text[at:]))
+		at += digits
+	}
+	if text[at&15] == mark {
+		fraction := text[at&15+1:][:24]
+		first, count := leadingNumber(binary.LittleEndian.Uint64(fraction))
+		if count < 8 {
+			mantissa = mantissa*tens[count&7] + first
+		} else {
+			second, secondCount := leadingNumber(binary.LittleEndian.Uint64(fraction[8:]))
+			third, thirdCount := leadingNumber(binary.LittleEndian.Uint64(fraction[16:]) & -uint64(secondCount>>3))
+			if mantissa, count = mantissa*1e8+first, 8+secondCount+thirdCount; mantissa >= tens[(19+8-count)&31] {
 				return 0, 0
 			}
-			mantissa = mantissa*digitScales[count&15] + part
-			at, exponent = at+count, exponent-count
-			if count < 8 {
-				break
-			}
+			mantissa = (mantissa*tens[secondCount&15]+second)*tens[thirdCount&15] + third
 		}
+		at, exponent = at+1+count, -count
 	}
 	if text[at&63]|0x20 == 'e' {
 		negative := text[at+1] == '-'

@@ -1,6 +1,7 @@
 package arrayio
 
 import (
+	"encoding/binary"
 	"math"
 	"sync"
 	"unsafe"
@@ -118,8 +119,13 @@ func convert[T array.Element](dst []T, data []byte, t Type, step int) {
 	case Float64:
 		gather(dst, view[float64](data), step)
 	case BFloat16:
-		src := view[uint16](data)
-		for i := range dst {
+		src, i := view[uint16](data), 0
+		// Four at a time, a float32 is made by moving bits alone.
+		for out, plain := any(dst).([]float32); plain && step == 1 && i+4 <= len(out); i += 4 {
+			four, wide := binary.LittleEndian.Uint64(data[2*i:]), (*[2]uint64)(unsafe.Pointer(&out[i]))
+			wide[0], wide[1] = four&0xffff<<16|four>>16<<48, four>>32&0xffff<<16|four>>48<<48
+		}
+		for ; i < len(dst); i++ {
 			dst[i] = T(math.Float32frombits(uint32(src[i*step]) << 16))
 		}
 	case Float16:

@@ -76,16 +76,20 @@ func Copy[T array.Element](dst []T, pitch int, a *Array) error {
 	if step > rowStep && rows > 1 {
 		band = 128
 	}
-	for plane := range a.Len() / (rows * columns) {
+	// A share is whole rows of one plane, about a megabyte of them.
+	shareRows := max(64, 1<<18/columns)
+	shares := (rows + shareRows - 1) / shareRows
+	return Parallel(a.Len()/(rows*columns)*shares, func(share int) error {
+		plane, top := share/shares, share%shares*shareRows
 		start := offsetOf(plane, shape[:last-1], strides)
 		for from := 0; from < columns; from += band {
-			for row := range rows {
+			for row := top; row < min(top+shareRows, rows); row++ {
 				out := dst[(plane*rows+row)*pitch+from:][:min(band, columns-from)]
 				convert(out, data[(start+row*rowStep+from*step)*size:], a.stored, step)
 			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // offsetOf returns where the element with a row-major index lies.

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/pages"
@@ -67,39 +68,76 @@ func (d *draft) simplifyEdges() error {
 	if err := arrayio.Reserve(12 * len(e.Weights)); err != nil {
 		return fmt.Errorf("%s: %w", d.origin, err)
 	}
-	// One hash table of millions of pairs would miss the cache on each, so they are first dealt into buckets that fit it.
-	hash := func(edge int) uint64 { return pairKey(e.Pairs, edge) * 0x9e3779b97f4a7c15 }
-	bucketBits := min(bits.Len(uint(len(e.Weights)>>15)), 12)
-	ends := make([]int, 1<<bucketBits+1)
-	for edge := range e.Weights {
-		ends[hash(edge)>>(64-bucketBits)+1]++
-	}
-	for b := range ends[1:] {
-		ends[b+1] += ends[b]
-	}
-	dealt, next := pages.PreferHuge(make([]hashedEdge, len(e.Weights))), slices.Clone(ends)
-	for edge := range e.Weights {
-		h := hash(edge)
-		b := h >> (64 - bucketBits)
-		dealt[next[b]] = hashedEdge{uint32(h), uint32(h >> 32), int32(edge)}
-		next[b]++
-	}
-	repeats := make([]bool, len(ends)-1)
-	err := arrayio.Parallel(len(repeats), func(b int) (err error) {
-		repeats[b], err = d.mergeRepeats(dealt[ends[b]:ends[b+1]], bucketBits)
+	dealt, ends, bucketBits := deal(e.Pairs)
+	var repeats atomic.Bool
+	tables := sync.Pool{New: func() any { return new([]int32) }}
+	err := arrayio.Parallel(len(ends)-1, func(b int) error {
+		bucket, table := dealt[ends[b]:ends[b+1]], tables.Get().(*[]int32)
+		defer tables.Put(table)
+		*table = append((*table)[:0], make([]int32, 4<<bits.Len(uint(len(bucket))))...)
+		found, err := d.mergeRepeats(bucket, bucketBits, *table)
+		if found {
+			repeats.Store(true)
+		}
 		return err
 	})
-	if slices.Contains(repeats, true) {
+	if repeats.Load() {
 		keepEdges(e)
 	}
 	return err
 }
 
-// mergeRepeats turns each later row of a pair into a loop, for keepEdges to remove. The hashes share their top bits.
-func (d *draft) mergeRepeats(bucket []hashedEdge, sharedBits int) (found bool, err error) {
+// deal sorts the edges into buckets by the top bits of their hashes, and keeps their order within each. One hash table of
+// millions of pairs would miss the cache on every one, where a bucket's fits it.
+func deal(pairs []int32) (dealt []hashedEdge, ends []int, bucketBits int) {
+	const shareSize = 1 << 20
+	edges := len(pairs) / 2
+	bucketBits = min(bits.Len(uint(edges>>15)), 12)
+	// Each share of the list first counts its edges in each bucket, and then knows where to put them.
+	places := make([][]int, (edges+shareSize-1)/shareSize)
+	forShares := func(visit func(places []int, from, to int)) {
+		_ = arrayio.Parallel(len(places), func(share int) error {
+			if places[share] == nil {
+				places[share] = make([]int, 1<<bucketBits)
+			}
+			visit(places[share], share*shareSize, min((share+1)*shareSize, edges))
+			return nil
+		})
+	}
+	shift := uint(63-bucketBits) & 63
+	forShares(func(counts []int, from, to int) {
+		for edge := from; edge < to; edge++ {
+			counts[hashPair(pairs, edge)>>1>>shift]++
+		}
+	})
+	ends = make([]int, 1<<bucketBits+1)
+	for b := range 1 << bucketBits {
+		end := ends[b]
+		for _, share := range places {
+			share[b], end = end, end+share[b]
+		}
+		ends[b+1] = end
+	}
+	dealt = pages.PreferHuge(make([]hashedEdge, edges))
+	forShares(func(next []int, from, to int) {
+		for edge := from; edge < to; edge++ {
+			h := hashPair(pairs, edge)
+			b := h >> 1 >> shift
+			dealt[next[b]] = hashedEdge{uint32(h), uint32(h >> 32), int32(edge)}
+			next[b]++
+		}
+	})
+	return dealt, ends, bucketBits
+}
+
+// hashPair is one to one, since its multiplier is odd.
+func hashPair(pairs []int32, edge int) uint64 { return pairKey(pairs, edge) * 0x9e3779b97f4a7c15 }
+
+// mergeRepeats turns each later row of a pair into a loop, for keepEdges to remove. The hashes share their top bits, and
+// slots is a power of two of zeros.
+func (d *draft) mergeRepeats(bucket []hashedEdge, sharedBits int, slots []int32) (found bool, err error) {
 	pairs, weights := d.edges.Pairs, d.edges.Weights
-	slotBits := bits.Len(uint(len(bucket))) + 2
-	slots := make([]int32, 1<<slotBits)
+	slotBits := bits.TrailingZeros(uint(len(slots)))
 	for i, h := range bucket {
 		slot := (uint64(h.high)<<32 | uint64(h.low)) << sharedBits >> (64 - slotBits)
 		for slots[slot] != 0 && (bucket[slots[slot]-1].low != h.low || bucket[slots[slot]-1].high != h.high) {

@@ -219,7 +219,7 @@ func TestRepeatsInALongEdgeList(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	const nodes = 600
 	d, want := &draft{edges: &arrayio.EdgeList{}, size: nodes}, map[[2]int32]float64{}
-	for range 200_000 {
+	for range 1_100_000 {
 		i, j := r.Int32N(nodes), r.Int32N(nodes)
 		d.edges.Pairs, d.edges.Weights = append(d.edges.Pairs, i, j), append(d.edges.Weights, math.Sqrt(float64(i*j)))
 		if i != j {
