@@ -1,12 +1,6 @@
 package arrayio
 
-import (
-	"bytes"
-	"runtime"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
-)
+import "bytes"
 
 // chunkSize is the text that one goroutine takes at a time.
 const chunkSize = 1 << 20
@@ -16,33 +10,6 @@ type chunk struct {
 	from, to int
 	// The chunk's rows go from the place first on, where there is room for every line to be one.
 	first, rows int
-}
-
-// Parallel calls work for 0 to n-1 on every core, and returns the error of the least index that has one.
-func Parallel(n int, work func(i int) error) error {
-	if n == 1 {
-		return work(0)
-	}
-	var group errgroup.Group
-	var next atomic.Int64
-	errs := make([]error, n)
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() error {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				if errs[i] = work(i); errs[i] != nil {
-					next.Store(int64(n))
-				}
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // split divides the table's rows into chunks, and returns a bound on their number.
@@ -63,29 +30,27 @@ func (t *frame) split() (chunks []chunk, room int) {
 	return chunks, room
 }
 
-// readRows calls read with each row's chunk and place, and the scanner at its first cell.
-func (t *frame) readRows(chunks []chunk, read func(s *scanner, chunk, place int) error) error {
-	return Parallel(len(chunks), func(i int) error {
-		c, rows := &chunks[i], 0
-		for s := t.scan(t.text, c.from); s.nextRow(c.to); rows++ {
-			start := s.at
-			err := t.startRow(s)
-			if err == nil {
-				err = read(s, i, c.first+rows)
-			}
-			if err == nil {
-				err = s.endRow(t.margin + t.width)
-			}
-			if err == nil && s.at > c.to {
-				err = s.errorf(start, "has a line break inside quotes")
-			}
-			if err != nil {
-				return err
-			}
+// readRows calls read with the place of each of c's rows, and the scanner at its first cell. It counts them in c.
+func (t *frame) readRows(c *chunk, read func(s *scanner, place int) error) error {
+	rows := 0
+	for s := t.scan(t.text, c.from); s.nextRow(c.to); rows++ {
+		start := s.at
+		err := t.startRow(s)
+		if err == nil {
+			err = read(s, c.first+rows)
 		}
-		c.rows = rows
-		return nil
-	})
+		if err == nil {
+			err = s.endRow(t.margin + t.width)
+		}
+		if err == nil && s.at > c.to {
+			err = s.errorf(start, "has a line break inside quotes")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	c.rows = rows
+	return nil
 }
 
 // closeUp removes the room that blank lines and comments left between chunks, where a row is width values.

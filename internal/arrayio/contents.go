@@ -17,6 +17,8 @@ import (
 const (
 	// MaxStream is the most bytes read from a gzipped file or a pipe, whose size is not known beforehand.
 	MaxStream = 4 << 30
+	// Past freeGzipSize, a gzipped file may expand at most maxGzipRatio times, so that a bomb stops early.
+	freeGzipSize, maxGzipRatio = 256 << 20, 200
 	// maxDeflateRatio is the most that DEFLATE can expand: 258 bytes from 2 bits.
 	maxDeflateRatio = 1032
 	// Reading a file smaller than leastMapped is quicker than mapping it.
@@ -52,7 +54,7 @@ func mapFile(path string) (contents, error) {
 		return contents{}, err
 	}
 	if !info.Mode().IsRegular() || info.Size() < leastMapped {
-		data, err := readStream(f, int(info.Size()))
+		data, err := readStream(f, int(info.Size()), MaxStream)
 		return contents{data: data}, err
 	}
 	mapped, err := mmap.Map(f, mmap.RDONLY, 0)
@@ -73,21 +75,21 @@ func gunzip(data []byte) ([]byte, error) {
 	}
 	// The trailer has the size modulo 4 GiB. A file that was cut short has anything there, so it is only a hint.
 	hint := min(int(binary.LittleEndian.Uint32(data[len(data)-4:])), 32*len(data))
-	if data, err = readStream(r, hint); errors.Is(err, io.ErrUnexpectedEOF) {
+	if data, err = readStream(r, hint, min(max(freeGzipSize, maxGzipRatio*len(data)), MaxStream)); errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("it is cut short")
 	}
 	return data, err
 }
 
-// readStream is io.ReadAll within the limits, for a stream of about hint bytes.
-func readStream(r io.Reader, hint int) ([]byte, error) {
+// readStream is io.ReadAll for a stream of about hint bytes, and at most limit.
+func readStream(r io.Reader, hint, limit int) ([]byte, error) {
 	var data []byte
 	for {
-		if len(data) > MaxStream {
-			return nil, fmt.Errorf("it runs past %s, the limit for gzipped files and pipes: save it as a plain file", humanize.IBytes(MaxStream))
+		if len(data) > limit {
+			return nil, fmt.Errorf("it runs past %s, the limit for a pipe or a gzipped file of its size: save it as a plain file", humanize.IBytes(uint64(limit)))
 		}
 		if len(data) == cap(data) {
-			grown, err := allocateBytes(min(max(hint+512, 2*len(data)), MaxStream+1))
+			grown, err := allocateBytes(min(max(hint+512, 2*len(data)), limit+1))
 			if err != nil {
 				return nil, err
 			}

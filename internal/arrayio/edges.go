@@ -81,26 +81,35 @@ func (t *frame) readEdges(options Options) (*EdgeList, error) {
 			return nil, errors.New("its first row, 0, 1, 2, may be a header or an edge: say which with --header or --no-header")
 		}
 	}
-	edges, err := t.readEdgesBy(nil)
-	if errors.Is(err, errNamedNode) {
-		return t.readEdgesBy(&nodeNames{})
-	}
-	return edges, err
-}
-
-// readEdgesBy reads nodes as numbers or, if names is not nil, as names.
-func (t *frame) readEdgesBy(names *nodeNames) (*EdgeList, error) {
 	chunks, room := t.split()
 	if err := Reserve(room * 16); err != nil {
 		return nil, err
 	}
-	pairs, weights := pages.PreferHuge(make([]int32, 2*room)), pages.PreferHuge(make([]float64, room))
-	if names != nil {
-		names.byChunk = make([]nameTable, len(chunks))
+	e := &EdgeList{Pairs: pages.PreferHuge(make([]int32, 2*room)), Weights: pages.PreferHuge(make([]float64, room))}
+	err := Parallel(len(chunks), func(i int) error { return t.readRows(&chunks[i], t.edgeReader(e, nil)) })
+	if errors.Is(err, errNamedNode) {
+		// Each core numbers the names that it meets, so that they share nothing.
+		tables := make([]*nameTable, len(chunks))
+		err = ParallelWith(len(chunks), func(i int, names *nameTable) error {
+			tables[i] = names
+			return t.readRows(&chunks[i], t.edgeReader(e, names))
+		})
+		if err == nil {
+			e.mergeNames(chunks, tables)
+		}
 	}
+	if err != nil {
+		return nil, err
+	}
+	e.Pairs, e.Weights = closeUp(e.Pairs, 2, chunks), closeUp(e.Weights, 1, chunks)
+	return e, nil
+}
+
+// edgeReader returns what reads a row into e: its nodes as numbers or, if names is not nil, as places in that.
+func (t *frame) edgeReader(e *EdgeList, names *nameTable) func(s *scanner, place int) error {
 	first, weight, _ := t.edgeColumns()
-	err := t.readRows(chunks, func(s *scanner, chunk, place int) error {
-		start, nodes := s.at, pairs[2*place:2*place]
+	return func(s *scanner, place int) error {
+		start, nodes := s.at, e.Pairs[2*place:2*place]
 		for column := range t.width {
 			switch {
 			case !s.inRow:
@@ -108,7 +117,7 @@ func (t *frame) readEdgesBy(names *nodeNames) (*EdgeList, error) {
 			case column < first:
 				s.cell()
 			case column == weight:
-				if err := s.numbers(weights[place:place+1], t.margin+column); err != nil {
+				if err := s.numbers(e.Weights[place:place+1], t.margin+column); err != nil {
 					return err
 				}
 			case names == nil:
@@ -122,23 +131,14 @@ func (t *frame) readEdgesBy(names *nodeNames) (*EdgeList, error) {
 				if len(name) == 0 {
 					return s.errorf(start, "has no node in column %d", t.margin+column+1)
 				}
-				nodes = append(nodes, names.byChunk[chunk].place(name))
+				nodes = append(nodes, names.place(name))
 			}
 		}
-		if w := weights[place]; w-w != 0 && nodes[0] != nodes[1] {
+		if w := e.Weights[place]; (math.IsNaN(w) || math.IsInf(w, 0)) && nodes[0] != nodes[1] {
 			return s.errorf(start, "has a gap or an infinity as its weight, in column %d", t.margin+weight+1)
 		}
 		return nil
-	})
-	if err != nil {
-		return nil, err
 	}
-	edges := &EdgeList{}
-	if names != nil {
-		edges.Names = names.merge(pairs, chunks)
-	}
-	edges.Pairs, edges.Weights = closeUp(pairs, 2, chunks), closeUp(weights, 1, chunks)
-	return edges, nil
 }
 
 // nodeNumber reads a cell that is a whole number from 0 to 2^31-1, however it is written.
@@ -176,20 +176,21 @@ func (t *nameTable) place(name []byte) int32 {
 	return place
 }
 
-// nodeNames lets each chunk number its own names, so that they share nothing.
-type nodeNames struct{ byChunk []nameTable }
-
-// merge renumbers pairs by one list of names, which it returns.
-func (n *nodeNames) merge(pairs []int32, chunks []chunk) []string {
-	var all nameTable
+// mergeNames renumbers the nodes of each chunk from their places in its table to those in one list.
+func (e *EdgeList) mergeNames(chunks []chunk, tables []*nameTable) {
+	all, placesOf := tables[0], map[*nameTable][]int32{}
 	for i, c := range chunks {
-		places := make([]int32, len(n.byChunk[i].names))
-		for local, name := range n.byChunk[i].names {
-			places[local] = all.place([]byte(name))
+		if tables[i] == all {
+			continue
 		}
+		places := placesOf[tables[i]]
+		for _, name := range tables[i].names[len(places):] {
+			places = append(places, all.place([]byte(name)))
+		}
+		placesOf[tables[i]] = places
 		for k := 2 * c.first; k < 2*(c.first+c.rows); k++ {
-			pairs[k] = places[pairs[k]]
+			e.Pairs[k] = places[e.Pairs[k]]
 		}
 	}
-	return all.names
+	e.Names = all.names
 }

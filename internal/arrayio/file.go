@@ -29,6 +29,8 @@ type File struct {
 	Notes []string
 
 	contents contents
+	// visited counts the variables of a MAT file, arrays or not.
+	visited int
 }
 
 // Options say how to read a text file. The zero value reads a table of numbers.

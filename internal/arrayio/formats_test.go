@@ -2,6 +2,7 @@ package arrayio
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -238,6 +239,12 @@ func TestBombsStopAtTheMemoryLimit(t *testing.T) {
 	}
 }
 
+func TestAStreamStopsAtItsLimit(t *testing.T) {
+	if data, err := readStream(rand.Reader, 0, 5000); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("%d bytes were read, and the error is %v", len(data), err)
+	}
+}
+
 func TestPlainArraysAreReadInPlace(t *testing.T) {
 	values := make([]float32, 300*300)
 	for _, name := range []string{"m.npy", "m.safetensors"} {
@@ -307,7 +314,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(c.text), true)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, graph bool) {
-		_, _ = parseRecords(data, graph)
+		_, _ = parseRecords(data, func([]Record) bool { return graph })
 		file := &File{contents: contents{data: data}}
 		if file.parse(Options{Graph: graph}) != nil {
 			return

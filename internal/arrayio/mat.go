@@ -171,6 +171,9 @@ func (s *matStream) decompress() (tag uint32, element *matStream, err error) {
 
 // addMATVariable lists a variable, or the arrays inside a struct ("s.field") or a cell array ("c.1").
 func (f *File) addMATVariable(s *matStream, key string, depth int) error {
+	if f.visited++; f.visited > 10*MaxArrays {
+		return errTooManyArrays
+	}
 	if s.size == 0 { // an empty cell
 		return nil
 	}

@@ -20,17 +20,17 @@ type Record struct {
 
 // ReadRecords returns the rows of a text file, whatever its encoding, separator and compression, without comments and empty
 // rows. Titles and headers are rows like any other.
-func ReadRecords(path string) ([]Record, error) { return readRecords(path, true) }
+func ReadRecords(path string) ([]Record, error) {
+	return ReadTable(path, func([]Record) bool { return true })
+}
 
-// ReadList is ReadRecords for a file in which blanks are part of a cell, unless most rows are split by nothing else and
-// start with a number, as in "12 Left-Putamen".
-func ReadList(path string) ([]Record, error) { return readRecords(path, false) }
-
-func readRecords(path string, blanksSplit bool) ([]Record, error) {
+// ReadTable is ReadRecords for a file whose cells may hold blanks. If nothing else separates its cells, blanksSeparate sees
+// it split by those, and says whether that is right.
+func ReadTable(path string, blanksSeparate func([]Record) bool) ([]Record, error) {
 	c, err := readContents(path)
 	var records []Record
 	if err == nil {
-		records, err = parseRecords(c.data, blanksSplit)
+		records, err = parseRecords(c.data, blanksSeparate)
 	}
 	if err = errors.Join(err, c.close()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -38,7 +38,7 @@ func readRecords(path string, blanksSplit bool) ([]Record, error) {
 	return records, nil
 }
 
-func parseRecords(data []byte, blanksSplit bool) ([]Record, error) {
+func parseRecords(data []byte, blanksSeparate func([]Record) bool) ([]Record, error) {
 	if len(data) > MaxRecordsSize {
 		return nil, fmt.Errorf("it is larger than %d MiB, the limit for such a table", MaxRecordsSize>>20)
 	}
@@ -53,12 +53,20 @@ func parseRecords(data []byte, blanksSplit bool) ([]Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found.separator == whitespace && !blanksSplit && kindOf(found.rows[len(found.rows)-1].cells[0], '.') != bareInteger {
-		found.separator = '\t'
+	records, err := found.records(text)
+	if err == nil && found.separator == whitespace && !blanksSeparate(records) {
+		records, err = dialect{separator: '\t'}.records(text)
 	}
+	if err == nil && len(records) == 0 {
+		err = errors.New("it has no rows")
+	}
+	return records, err
+}
+
+func (d dialect) records(text []byte) ([]Record, error) {
 	var records []Record
 	line, counted := 1, 0
-	for s := found.scan(text, 0); s.nextRow(len(text)); {
+	for s := d.scan(text, 0); s.nextRow(len(text)); {
 		r, err := s.row()
 		if err != nil {
 			return nil, err

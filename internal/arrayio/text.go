@@ -162,11 +162,13 @@ func (t *frame) readNumbers(named bool) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = t.readRows(chunks, func(s *scanner, _, place int) error {
-		if named && s.inRow {
-			names[place] = string(s.cell())
-		}
-		return s.numbers(values[place*columns:][:columns], t.margin+t.width-columns)
+	err = Parallel(len(chunks), func(i int) error {
+		return t.readRows(&chunks[i], func(s *scanner, place int) error {
+			if named && s.inRow {
+				names[place] = string(s.cell())
+			}
+			return s.numbers(values[place*columns:][:columns], t.margin+t.width-columns)
+		})
 	})
 	if err != nil {
 		return nil, err

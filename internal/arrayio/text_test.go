@@ -176,7 +176,7 @@ func TestALateDecimalComma(t *testing.T) {
 }
 
 func TestRecords(t *testing.T) {
-	got := fmt.Sprintf("%v", must(parseRecords([]byte("Title\n\nid;note;\n# x\n a ;\"two\nlines; \"\"quoted\"\"\"\nb;5\" disk\n"), true)))
+	got := fmt.Sprintf("%v", must(parseRecords([]byte("Title\n\nid;note;\n# x\n a ;\"two\nlines; \"\"quoted\"\"\"\nb;5\" disk\n"), nil)))
 	if want := "[{1 [Title]} {3 [id note]} {5 [a two\nlines; \"quoted\"]} {7 [b 5\" disk]}]"; got != want {
 		t.Errorf("got %q; want %q", got, want)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"sync"
 	"sync/atomic"
 
 	"github.com/connectome/connectome/internal/arrayio"
@@ -70,10 +69,8 @@ func (d *draft) simplifyEdges() error {
 	}
 	dealt, ends, bucketBits := deal(e.Pairs)
 	var repeats atomic.Bool
-	tables := sync.Pool{New: func() any { return new([]int32) }}
-	err := arrayio.Parallel(len(ends)-1, func(b int) error {
-		bucket, table := dealt[ends[b]:ends[b+1]], tables.Get().(*[]int32)
-		defer tables.Put(table)
+	err := arrayio.ParallelWith(len(ends)-1, func(b int, table *[]int32) error {
+		bucket := dealt[ends[b]:ends[b+1]]
 		*table = append((*table)[:0], make([]int32, 4<<bits.Len(uint(len(bucket))))...)
 		found, err := d.mergeRepeats(bucket, bucketBits, *table)
 		if found {

@@ -239,6 +239,42 @@ func TestRepeatsInALongEdgeList(t *testing.T) {
 	}
 }
 
+// FuzzLoad wants no panic, and only graphs that a task accepts, from any two files and table.
+func FuzzLoad(f *testing.F) {
+	f.Add("a,b,c\n"+graph, "c b 3\na c 2\n", "id,group\np,a\nq,b\n", uint8(0))
+	f.Add("x,y\n1,2\n3,4\n5,7\n", "y,x\n1,\n3,\n5,\n", "a\na\na\n", uint8(7))
+	f.Add("0 1 2\n1 5 3\n", graph, "index name\n0 a\n1 b\n5 c\n", uint8(8))
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, p, q, table string, flags uint8) {
+		paths := each([]string{"p.csv", "q.txt", "table"}, func(name string) string { return filepath.Join(dir, name) })
+		for i, text := range []string{p, q, table} {
+			must(0, os.WriteFile(paths[i], []byte(text), 0o600))
+		}
+		o := Options{Activations: flags&1 != 0, DropMissing: flags&2 != 0}
+		if flags&4 != 0 {
+			o.Split = paths[2]
+		}
+		if flags&8 != 0 {
+			o.Nodes = paths[2]
+		}
+		sources := []Source{{Path: paths[0]}, {Path: paths[1]}}
+		_, _ = Inspect(t.Context(), sources, o, func(string) {})
+		set, err := Load(t.Context(), store.NewTransient(""), sources, o, Needs{Aligned: flags&16 == 0}, func(string) {})
+		if err != nil {
+			return
+		}
+		defer func() { _ = set.Close() }()
+		for i, m := range set.Members {
+			if err := graphs.Validate(m.GetGraph()); err != nil || set.Nodes(i) != nil && len(set.Nodes(i)) != int(m.GetGraph().GetNodes()) {
+				t.Errorf("%v has the names %q, and the error %v", m, set.Nodes(i), err)
+			}
+		}
+		if l, err := set.LabelBy(paths[2]); err == nil && (len(l.Labels) != len(set.Members) || len(l.Subjects) != len(set.Members)) {
+			t.Errorf("%d members have the labels %v", len(set.Members), l)
+		}
+	})
+}
+
 func TestOptionsReachTheGraph(t *testing.T) {
 	inFolder(t)
 	must(0, arrayio.Save("a.npy", arrayio.Slice("", make([]uint8, 12), 3, 4)))

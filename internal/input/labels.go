@@ -49,7 +49,7 @@ func (s *Set) Label(values []string) (Labeling, error) {
 func (s *Set) LabelBy(source string) (Labeling, error) {
 	firsts, unitOf := s.units()
 	if isBinary(source) {
-		return s.labelInOrder(source)
+		return s.labelInOrder(func(count int, things string) (Labeling, error) { return labelsInOrder(source, count, things) })
 	}
 	t, err := readTable(source)
 	if err != nil {
@@ -64,11 +64,11 @@ func (s *Set) LabelBy(source string) (Labeling, error) {
 		return labeling, err
 	}
 	if slices.ContainsFunc(firsts, func(d *draft) bool { return d.stacked }) {
-		return s.labelInOrder(source)
+		return s.labelInOrder(t.inOrder)
 	}
 	id, rows := t.bestIDs(each(firsts, (*draft).possibleIDs))
 	if count(rows, -1) == len(rows) && len(firsts) == 1 && len(s.drafts) > 1 {
-		return s.labelInOrder(source)
+		return s.labelInOrder(t.inOrder)
 	}
 	if unmatched := slices.Index(rows, -1); unmatched >= 0 {
 		return Labeling{}, fmt.Errorf("%s has no row for %s (%d of %d files have none): an id in its column %q must be the file's name, or a whole leading part of it",
@@ -78,29 +78,21 @@ func (s *Set) LabelBy(source string) (Labeling, error) {
 }
 
 // labelInOrder takes a row for each subject or, if there is only one, for each of its parts.
-func (s *Set) labelInOrder(source string) (Labeling, error) {
+func (s *Set) labelInOrder(read func(count int, things string) (Labeling, error)) (Labeling, error) {
 	firsts, unitOf := s.units()
-	if len(firsts) == 1 {
-		unitOf = indices(len(s.drafts))
+	count := len(firsts)
+	if count == 1 {
+		count = len(s.drafts)
 	}
-	n := unitOf[len(unitOf)-1] + 1
-	labels, err := labelsInOrder(source, n, "members of "+firsts[0].path)
+	rows, err := read(count, "members of "+firsts[0].path)
 	if err != nil {
 		return Labeling{}, err
 	}
-	labeling, err := s.Label(labels)
-	if err != nil || isBinary(source) {
-		return labeling, err
+	labeling, err := s.Label(rows.Labels)
+	if rows.Subjects != nil && len(firsts) > 1 && !slices.Contains(rows.Subjects, "") { // rows with one id are scans of one subject
+		labeling.Subjects = spread(rows.Subjects, unitOf)
 	}
-	// Rows with one id are scans of one subject.
-	t, err := readTable(source)
-	if err != nil {
-		return Labeling{}, err
-	}
-	if id, _ := t.inOrder(n, ""); id >= 0 && len(firsts) > 1 { // it has just passed
-		labeling.Subjects = each(unitOf, func(unit int) string { return t.cell(unit+1, id) })
-	}
-	return labeling, nil
+	return labeling, err
 }
 
 // possibleIDs returns what a table may call a draft's file, the most telling first: its name and each whole leading part of

@@ -32,7 +32,9 @@ func readNodeList(flag string) (*nodeList, error) {
 		}
 		return &nodeList{size: n}, nil
 	}
-	records, err := arrayio.ReadList(flag)
+	records, err := arrayio.ReadTable(flag, func(split []arrayio.Record) bool { // as in "12 Left-Putamen"
+		return len(split) == 1 || !slices.ContainsFunc(split[len(split)/2:], func(r arrayio.Record) bool { return strings.Trim(r.Cells[0], "0123456789") != "" })
+	})
 	if err != nil {
 		return nil, err
 	}

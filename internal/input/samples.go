@@ -92,10 +92,11 @@ func (l *loader) split() error {
 	for _, d := range l.drafts {
 		labels := d.sampleLabels
 		if path, _ := arrayio.SplitSuffix(l.Split); labels == nil && shared == nil && exists(path) {
-			var err error
-			if shared, err = labelsInOrder(l.Split, d.samples(), "samples of "+d.origin); err != nil {
+			found, err := labelsInOrder(l.Split, d.samples(), "samples of "+d.origin)
+			if err != nil {
 				return err
 			}
+			shared = found.Labels
 		}
 		if labels == nil {
 			labels = shared

@@ -46,24 +46,14 @@ func findTitle(header []string, titles ...string) int {
 
 func readTable(source string) (*table, error) {
 	path, column := arrayio.SplitSuffix(source)
-	records, err := arrayio.ReadList(path)
+	// Blanks may as well lie inside labels. They separate columns if the first then holds ids, or a title says so.
+	records, err := arrayio.ReadTable(path, func(split []arrayio.Record) bool {
+		return hasDistinctFirsts(split) || slices.ContainsFunc(split[:min(len(split), mostTitleRows)], func(r arrayio.Record) bool {
+			return findTitle(r.Cells, append([]string{column}, subjectTitles...)...) >= 0
+		})
+	})
 	if err != nil {
 		return nil, err
-	}
-	if !slices.ContainsFunc(records, func(r arrayio.Record) bool { return len(r.Cells) > 1 }) {
-		// Blanks may as well lie inside labels. They separate columns if the first then holds ids, or a title says so.
-		split, err := arrayio.ReadRecords(path)
-		if err != nil {
-			return nil, err
-		}
-		if hasDistinctFirsts(split) || slices.ContainsFunc(split[:min(len(split), mostTitleRows)], func(r arrayio.Record) bool {
-			return findTitle(r.Cells, append([]string{column}, subjectTitles...)...) >= 0
-		}) {
-			records = split
-		}
-	}
-	if len(records) == 0 {
-		return nil, fmt.Errorf("%s has no rows", path)
 	}
 	width, top := usualWidth(records), records[:min(len(records), mostTitleRows)]
 	wide := func(r arrayio.Record) bool { return len(r.Cells) >= max(width-1, min(width, 2)) }
@@ -139,8 +129,8 @@ func (t *table) label(row, column int) (string, error) {
 	return "", fmt.Errorf("%s: line %d (%.40s) has no label in the column %q", t.path, t.rows[row].Line, t.cell(row, 0), t.header()[column])
 }
 
-// inOrder makes sure of a header and one row for each of count things, and returns the column of ids or -1.
-func (t *table) inOrder(count int, things string) (id int, err error) {
+// inOrder reads one row for each of count things. Their subjects are the ids, if the table has any.
+func (t *table) inOrder(count int, things string) (found Labeling, err error) {
 	last := len(t.header()) - 1
 	recurs := slices.ContainsFunc(t.rows[1:], func(r arrayio.Record) bool { return len(r.Cells) > last && r.Cells[last] == t.header()[last] })
 	// A row too few must not make a label of the header, nor a row too many a header of a label.
@@ -149,15 +139,19 @@ func (t *table) inOrder(count int, things string) (id int, err error) {
 		t.addHeader()
 	}
 	if len(t.rows)-1 != count {
-		return 0, fmt.Errorf("%s has %d rows below its header (%s), for the %d %s, which match rows in order", t.path, len(t.rows)-1, arrayio.List(t.header(), 3), count, things)
+		return found, fmt.Errorf("%s has %d rows below its header (%s), for the %d %s, which match rows in order", t.path, len(t.rows)-1, arrayio.List(t.header(), 3), count, things)
 	}
-	if id = findTitle(t.header(), idTitles...); last == 0 {
-		return -1, nil
-	}
-	if id < 0 && hasDistinctFirsts(t.rows) {
+	id, rows := findTitle(t.header(), idTitles...), indices(count + 1)[1:]
+	if last == 0 {
+		id = -1
+	} else if id < 0 && hasDistinctFirsts(t.rows) {
 		id = 0
 	}
-	return id, nil
+	if id >= 0 {
+		found.Subjects = each(rows, func(row int) string { return t.cell(row, id) })
+	}
+	found.Labels, err = t.labels(id, rows)
+	return found, err
 }
 
 func hasDistinctFirsts(records []arrayio.Record) bool {
@@ -173,29 +167,25 @@ func isBinary(source string) bool {
 }
 
 // labelsInOrder reads one label for each of count things, from a vector in FILE[:KEY] or from TABLE[:COLUMN].
-func labelsInOrder(source string, count int, things string) ([]string, error) {
-	if isBinary(source) {
-		a, f, err := arrayio.OpenArray(source)
+func labelsInOrder(source string, count int, things string) (Labeling, error) {
+	if !isBinary(source) {
+		t, err := readTable(source)
 		if err != nil {
-			return nil, err
+			return Labeling{}, err
 		}
-		labels, err := labelVector(a)
-		if err == nil && len(labels) != count {
-			err = fmt.Errorf("%s has %d labels, for the %d %s", source, len(labels), count, things)
-		} else if i := slices.IndexFunc(labels, arrayio.IsGap); i >= 0 {
-			err = fmt.Errorf("%s: label %d is missing", source, i+1)
-		}
-		return labels, errors.Join(err, f.Close())
+		return t.inOrder(count, things)
 	}
-	t, err := readTable(source)
+	a, f, err := arrayio.OpenArray(source)
 	if err != nil {
-		return nil, err
+		return Labeling{}, err
 	}
-	id, err := t.inOrder(count, things)
-	if err != nil {
-		return nil, err
+	labels, err := labelVector(a)
+	if err == nil && len(labels) != count {
+		err = fmt.Errorf("%s has %d labels, for the %d %s", source, len(labels), count, things)
+	} else if i := slices.IndexFunc(labels, arrayio.IsGap); i >= 0 {
+		err = fmt.Errorf("%s: label %d is missing", source, i+1)
 	}
-	return t.labels(id, indices(count + 1)[1:])
+	return Labeling{Labels: labels}, errors.Join(err, f.Close())
 }
 
 // labels returns the label of each of the given rows.
