@@ -67,17 +67,10 @@ func TestEveryMethodMeasuresClustersAndTests(t *testing.T) {
 	for method := pb.Method_METHOD_TOP; method <= pb.Method_METHOD_PI; method++ {
 		c := &pb.Comparison{Members: members, Method: method}
 		d := must(array.Get[float64](ctx, r, must(Distance(ctx, r, &pb.DistanceJob{Comparison: c})).GetDistances()))
+		checkMetric(t, method, d, n)
 		var between, within float64
 		for i := range n {
 			for j := range n {
-				if (d[i*n+j] == 0) != (i == j) || d[i*n+j] != d[j*n+i] {
-					t.Fatalf("%v: the distances between %d and %d are %v and %v", method, i, j, d[i*n+j], d[j*n+i])
-				}
-				for k := range n {
-					if d[i*n+j] > (d[i*n+k]+d[k*n+j])*(1+1e-9) {
-						t.Fatalf("%v: the way from %d to %d is shorter through %d", method, i, j, k)
-					}
-				}
 				if i%2 == j%2 {
 					within += d[i*n+j] * d[i*n+j] / 40
 				} else {
