@@ -1,4 +1,4 @@
-# circuits.yaml in about two minutes on two cores: the same four circuits, with less data, smaller batches and grids,
+# circuits.yaml in a minute or two on two cores: the same four circuits, with less data, smaller batches and grids,
 # and fewer epochs and repeats.
 kind: circuits
 seed: 1

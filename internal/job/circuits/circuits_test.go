@@ -22,7 +22,7 @@ import (
 func parse(text string) *pb.CircuitsExperiment { return jobtest.Parse(&pb.CircuitsExperiment{}, text) }
 
 const small = `
-	circuits {key: "complex" value {inputs: 4 width: 16 outputs: 6}}
+	circuits {key: "Complex" value {inputs: 4 width: 16 outputs: 6}}
 	circuits {key: "a plain one" value {base: "feed-forward" inputs: 3 width: 16 outputs: 6 mixed_transfer: false}}
 	bins: 5 sequences {training: 200 validation: 40 test: 40}
 	surrogates {
@@ -104,17 +104,18 @@ func TestBadExperiments(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		`circuits {key: "complx"}`:                     "circuits.complx: its name or its base must be one of",
-		`circuits {key: "skip" value {layers: 3}}`:     "circuits.skip.layers is 3, and must be from 4",
-		`surrogates {lstm {width: [8, 0]}}`:            "surrogates.lstm.width is 0",
-		`surrogates {mlp {width: 2 depth: 0}}`:         "surrogates.mlp: its smallest network has 2 hidden neurons",
-		`search {repeats: 0}`:                          "search.repeats is 0",
-		`focus: "other"`:                               `focus: "other" is not one of`,
-		`sizes {sequences: 10001}`:                     "only 10000 training sequences",
-		`sequences {training: 10000000} bins: 10000`:   "of memory",
-		`recorded {} noise: 1`:                         "leave out circuits and noise",
-		`recorded {}`:                                  "recorded.inputs is missing",
-		`recorded {inputs {array {shape: [4, 5000]}}}`: "5000 channels",
+		`circuits {key: "complx"}`:                      "circuits.complx: its name or its base must be one of",
+		`circuits {key: "skip" value {layers: 3}}`:      "circuits.skip.layers is 3, and must be from 4",
+		`surrogates {lstm {width: [8, 0]}}`:             "surrogates.lstm.width is 0",
+		`surrogates {mlp {width: 2 depth: 0}}`:          "surrogates.mlp: its smallest network has 2 hidden neurons",
+		`circuits {key: "skip"} circuits {key: "SKIP"}`: "circuits lists skip twice",
+		`search {repeats: 0}`:                           "search.repeats is 0",
+		`focus: "other"`:                                `focus: "other" is not one of`,
+		`sizes {sequences: 10001}`:                      "only 10000 training sequences",
+		`sequences {training: 10000000} bins: 10000`:    "of memory",
+		`recorded {} noise: 1`:                          "leave out circuits and noise",
+		`recorded {}`:                                   "recorded.inputs is missing",
+		`recorded {inputs {array {shape: [4, 5000]}}}`:  "5000 channels",
 	} {
 		refused(parse(text), want)
 	}

@@ -2,6 +2,7 @@ package circuits
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/connectome/connectome/internal/circuit"
@@ -18,13 +19,17 @@ var _ = job.DefinePlan(func(ctx context.Context, p *job.Planner, spec *pb.Circui
 	}
 	estimator := surrogates.NewEstimator(ctx, p)
 	for _, name := range e.names {
+		data := fmt.Sprint(e.GetSeed(), e.Circuits[name], e.Recorded, e.GetBins(), e.Sequences, e.GetNoise())
 		var simulation float64
 		if e.Recorded == nil {
-			simulation = e.simulationSeconds(ctx, estimator, name)
-			p.Add("simulating", 1, simulation)
+			if simulation = e.simulationSeconds(ctx, estimator, name); p.First(data) {
+				p.Add("simulating", 1, simulation)
+			}
 		}
 		for _, f := range e.families {
-			estimator.AddFit(f, e.shape(name), e.Sequences, e.Search)
+			if p.First(fmt.Sprint(data, f.Name(), f.SurrogateSettings, e.Search)) {
+				estimator.AddFit(f, e.shape(name), e.Sequences, e.Search)
+			}
 			if e.probe() > 0 {
 				estimator.AddProbes(f, e.shape(name), e.probe())
 			}

@@ -19,6 +19,14 @@ var paperCircuits = []string{"feed-forward", "skip", "feedback", "complex"}
 // recordedName is the circuit's name in the results for a recording.
 const recordedName = "recorded"
 
+// paperSpelling turns "Feed_Forward" into "feed-forward", and leaves a name of the user's own as it is.
+func paperSpelling(name string) string {
+	if plain := strings.ReplaceAll(strings.ToLower(name), "_", "-"); slices.Contains(paperCircuits, plain) {
+		return plain
+	}
+	return name
+}
+
 func paperCircuit(name string) *pb.CircuitSettings {
 	return &pb.CircuitSettings{
 		MixedTransfer: new(true), SignedWeights: new(true), FeedForward: new(true), Sparse: new(true),
@@ -99,16 +107,21 @@ func (e *experiment) completeSimulated(spec *pb.CircuitsExperiment) error {
 	if len(e.Circuits) > mostCircuits {
 		return fmt.Errorf("circuits lists %d, and the limit is %d", len(e.Circuits), mostCircuits)
 	}
-	for _, name := range slices.Concat(paperCircuits, slices.Sorted(maps.Keys(e.Circuits))) {
-		given, ok := e.Circuits[name]
-		if !ok || slices.Contains(e.names, name) {
-			continue
-		}
-		base := strings.ReplaceAll(strings.ToLower(cmp.Or(given.GetBase(), name)), "_", "-")
+	listed := e.Circuits
+	e.Circuits = map[string]*pb.CircuitSettings{}
+	for _, key := range slices.Sorted(maps.Keys(listed)) {
+		name, base := paperSpelling(key), paperSpelling(cmp.Or(listed[key].GetBase(), key))
 		if !slices.Contains(paperCircuits, base) {
 			return fmt.Errorf("circuits.%s: its name or its base must be one of %s", name, strings.Join(paperCircuits, ", "))
+		} else if e.Circuits[name] != nil {
+			return fmt.Errorf("circuits lists %s twice", name)
 		}
-		e.names, e.Circuits[name] = append(e.names, name), settings.Complete(given, paperCircuit(base))
+		e.Circuits[name] = settings.Complete(listed[key], paperCircuit(base))
+	}
+	for _, name := range slices.Concat(paperCircuits, slices.Sorted(maps.Keys(e.Circuits))) {
+		if e.Circuits[name] != nil && !slices.Contains(e.names, name) {
+			e.names = append(e.names, name)
+		}
 	}
 	return nil
 }
@@ -174,8 +187,8 @@ func (e *experiment) completeStudies() error {
 			e.Focus = []string{"complex"}
 		}
 	}
-	for _, name := range e.Focus {
-		if !slices.Contains(e.names, name) {
+	for i, name := range e.Focus {
+		if e.Focus[i] = paperSpelling(name); !slices.Contains(e.names, e.Focus[i]) {
 			return fmt.Errorf("focus: %q is not one of %s", name, strings.Join(e.names, ", "))
 		}
 	}

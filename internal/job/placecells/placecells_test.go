@@ -64,6 +64,7 @@ func TestBadExperiments(t *testing.T) {
 		`trajectory {environment: 11}`:                         "must be from 0 to 10",
 		`trajectory {duration: 1e6}`:                           "10000000 steps",
 		`boundary_cells {count: 10}`:                           "place_cells.inputs is 15, but there are only 10",
+		`arena {grid: 2000}`:                                   "the maps hold 440000000 values",
 		`surrogate {rate: 0}`:                                  "surrogate.rate is 0",
 	} {
 		if err := job.Validate(t.Context(), r, parse(text)); !strings.Contains(fmt.Sprint(err), want) {

@@ -2,6 +2,7 @@ package placecells
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/surrogates"
@@ -28,8 +29,10 @@ var _ = job.DefinePlan(func(ctx context.Context, p *job.Planner, spec *pb.PlaceC
 	}) / (side * side * side * side)
 
 	points, scenes := float64(e.Arena.GetGrid()*e.Arena.GetGrid()), 1+len(e.Environments)
-	p.Add("sampling", 1, (points+float64(surrogates.Total(e.Positions)))*perPosition)
-	estimator.AddFit(f, shape, e.Positions, e.Search)
+	if p.First(fmt.Sprint(c, e.Positions, e.Surrogate, e.Search)) {
+		p.Add("sampling", 1, (points+float64(surrogates.Total(e.Positions)))*perPosition)
+		estimator.AddFit(f, shape, e.Positions, e.Search)
+	}
 	p.Add("mapping", scenes, float64(scenes)*points*(perPosition+surrogates.ScoringCost*estimator.PerExample(f, f.Largest(), shape)))
 	p.Add("decoding", 1, float64(len(decoders)*steps(e.Trajectory))*points*perGuess)
 	estimator.AddProbes(f, shape, surrogates.ProbeExamples(e.GetProbe(), 1, e.Positions))

@@ -94,13 +94,16 @@ var decoding = job.DefineTask(1, func(ctx context.Context, blobs store.Store, t 
 	for _, p := range path {
 		coordinates = append(coordinates, p.X, p.Y)
 	}
-	grid := gridOf(c)
+	const stepsBetweenChecks = 6000
+	grid, cells := gridOf(c), shapeOf(c).Outputs
 	for _, d := range decoders {
-		if err := context.Cause(ctx); err != nil {
-			return nil, err
-		}
-		for _, at := range d.likelihood.Decode(maps[d.maps], rates[d.rates], shapeOf(c).Outputs) {
-			coordinates = append(coordinates, grid[at].X, grid[at].Y)
+		for part := range slices.Chunk(rates[d.rates], stepsBetweenChecks*cells) {
+			if err := context.Cause(ctx); err != nil {
+				return nil, err
+			}
+			for _, at := range d.likelihood.Decode(maps[d.maps], part, cells) {
+				coordinates = append(coordinates, grid[at].X, grid[at].Y)
+			}
 		}
 	}
 	return array.Put(ctx, blobs, coordinates, 1+len(decoders), len(path), 2)

@@ -31,8 +31,10 @@ func defaults() *pb.PlaceCellsExperiment {
 const (
 	mostEnvironments = 100
 	mostBarriers     = 1000
-	mostSteps        = 1_000_000
-	longest          = 1e6
+	mostSteps        = 200_000
+	// mostMapValues bounds the report, which holds every map.
+	mostMapValues = 100_000_000
+	longest       = 1e6
 )
 
 var limits = settings.Limits{
@@ -65,6 +67,7 @@ func complete(spec *pb.PlaceCellsExperiment) (*pb.PlaceCellsExperiment, error) {
 	if e.Trajectory.Environment == nil {
 		e.Trajectory.Environment = new(int64(len(e.Environments)))
 	}
+	mapValues := int64(1+len(e.Environments)) * e.Arena.GetGrid() * e.Arena.GetGrid() * e.PlaceCells.GetCount()
 	switch walked := e.Trajectory.GetEnvironment(); {
 	case len(e.Environments) > mostEnvironments:
 		return nil, fmt.Errorf("environments lists %d, and the limit is %d", len(e.Environments), mostEnvironments)
@@ -72,6 +75,8 @@ func complete(spec *pb.PlaceCellsExperiment) (*pb.PlaceCellsExperiment, error) {
 		return nil, fmt.Errorf("trajectory.environment is %d, and must be from 0 to %d", walked, len(e.Environments))
 	case steps(e.Trajectory) > mostSteps:
 		return nil, fmt.Errorf("trajectory: its duration takes %d steps, and the limit is %d", steps(e.Trajectory), mostSteps)
+	case mapValues > mostMapValues:
+		return nil, fmt.Errorf("the maps hold %d values (environments x arena.grid^2 x place_cells.count), and the limit is %d", mapValues, mostMapValues)
 	case e.PlaceCells.GetInputs() > e.BoundaryCells.GetCount():
 		return nil, fmt.Errorf("place_cells.inputs is %d, but there are only %d boundary vector cells", e.PlaceCells.GetInputs(), e.BoundaryCells.GetCount())
 	}
