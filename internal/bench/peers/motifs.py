@@ -1,7 +1,6 @@
 """igraph's motif census, which has no colours."""
 
-import igraph  # type: ignore[import-untyped]
-
+import igraph
 from peers import fastest
 
 

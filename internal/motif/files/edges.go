@@ -28,10 +28,13 @@ func whole(cell, what string, least, most int) (int32, error) {
 	return int32(x), nil
 }
 
+// unnamedColumns is pandas's header for them.
+var unnamedColumns = []string{"", "0", "1", "2", "3", "4"}
+
 // body returns the rows of edges, without any title, header and column of row numbers.
 func body(records []arrayio.Record) []arrayio.Record {
 	first := slices.IndexFunc(records, func(r arrayio.Record) bool {
-		if strings.HasPrefix(",0,1,2,3,4", strings.Join(r.Cells, ",")) { // the header of pandas's unnamed columns
+		if slices.Equal(r.Cells, unnamedColumns[:min(len(r.Cells), len(unnamedColumns))]) {
 			return false
 		}
 		words := len(slices.DeleteFunc(slices.Clone(r.Cells), isNumber))
