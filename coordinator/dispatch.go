@@ -150,6 +150,9 @@ func (d *dispatcher) report(l *link, message *pb.WorkResponse) {
 		l.worker.State = pb.WorkerState_WORKER_STATE_DRAINING
 		d.scheduler.Drain(name)
 	}
+	for _, id := range message.GetVacated() {
+		d.scheduler.Vacate(name, id)
+	}
 	for _, o := range message.GetOutcomes() {
 		d.scheduler.Report(name, o.GetId(), o.GetFailure() != pb.Failure_FAILURE_INTERRUPTED)
 		f := d.scheduled[o.GetId()]

@@ -4,17 +4,21 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/connectome/connectome/internal/rpc"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
 const (
 	// committers is how many batches of results may be on their way to etcd. Results gather while they are all busy.
-	committers = 2
+	committers = 4
+	// linger is how long results gather while the workers have other tasks to go on with. It saves most syncs of etcd.
+	linger = 25 * time.Millisecond
 	// storeCalls is how many calls to the store one batch makes at once, since each may cross a network.
 	storeCalls = 16
 )
@@ -52,17 +56,25 @@ func (d *dispatcher) recall(flights []*flight) error {
 
 // commit makes results durable, and only then gives them to their waiters. Their blobs were synced before they were reported.
 func (d *dispatcher) commit(ctx context.Context) error {
+	var group errgroup.Group
+	group.SetLimit(committers)
 	for ctx.Err() == nil {
-		for batch := range slices.Chunk(d.finished.Take(ctx), maxOperations) {
-			err := d.record(ctx, batch)
-			d.mu.Lock()
-			for _, f := range batch {
-				d.land(f, answer{result: f.result.GetMessage(), err: err, urgent: true})
-			}
-			d.mu.Unlock()
+		gathered := d.finished.Take(ctx)
+		for start := time.Now(); time.Since(start) < linger && d.queued() > 0 && rpc.Pause(ctx, linger/5); {
+		}
+		for batch := range slices.Chunk(append(gathered, d.finished.Empty()...), maxOperations) {
+			group.Go(func() error {
+				err := d.record(ctx, batch)
+				d.mu.Lock()
+				defer d.mu.Unlock()
+				for _, f := range batch {
+					d.land(f, answer{result: f.result.GetMessage(), err: err, urgent: true})
+				}
+				return nil
+			})
 		}
 	}
-	return nil
+	return group.Wait()
 }
 
 func (d *dispatcher) record(ctx context.Context, flights []*flight) error {

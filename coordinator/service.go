@@ -9,9 +9,6 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/connectome/connectome/internal/certs"
@@ -90,12 +87,12 @@ func checkSpec(wrapped *anypb.Any) (*pb.Record, error) {
 	if !job.IsJob(spec) {
 		return nil, fmt.Errorf("a %s is not a job", proto.MessageName(spec))
 	}
-	if err := protorange.Range(spec.ProtoReflect(), func(path protopath.Values) error {
-		if m, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok && len(m.GetUnknown()) > 0 {
-			return fmt.Errorf("a %s has fields that this coordinator does not know; the client is newer", m.Descriptor().FullName())
+	job.Walk(spec, func(m proto.Message) {
+		if len(m.ProtoReflect().GetUnknown()) > 0 {
+			err = fmt.Errorf("a %s has fields that this coordinator does not know; the client is newer", proto.MessageName(m))
 		}
-		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	_, record, err := recordOf(spec)

@@ -40,9 +40,7 @@ func (c *Coordinator) lead(ctx context.Context, r *records) error {
 	group.Go(func() error { return members.follow(ctx) })
 	group.Go(func() error { return t.tasks.keepTime(ctx) })
 	group.Go(func() error { return r.keepProbe(ctx) })
-	for range committers {
-		group.Go(func() error { return t.tasks.commit(ctx) })
-	}
+	group.Go(func() error { return t.tasks.commit(ctx) })
 	if c.config.Etcd.CA == "" { // the history of a site's own etcd is not ours to drop
 		group.Go(func() error { return t.compact(ctx) })
 	}

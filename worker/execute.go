@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -15,9 +16,9 @@ import (
 )
 
 // execute runs a task, and says how it ended.
-func (w *worker) execute(ctx context.Context, blobs store.Store, a *pb.Assignment) *pb.Outcome {
+func (w *worker) execute(ctx context.Context, s *session, a *pb.Assignment) *pb.Outcome {
 	outcome := &pb.Outcome{Id: a.GetId()}
-	result, err := w.run(ctx, blobs, a)
+	result, err := w.runAndSync(ctx, s, a)
 	if err == nil {
 		outcome.Blobs = job.Blobs(result)
 		outcome.Result, err = job.Encode(result)
@@ -41,6 +42,21 @@ func (w *worker) execute(ctx context.Context, blobs store.Store, a *pb.Assignmen
 	return outcome
 }
 
+// runAndSync lets the next task have the slot while this one's blobs reach the disk, unless the disk is far behind.
+func (w *worker) runAndSync(ctx context.Context, s *session, a *pb.Assignment) (proto.Message, error) {
+	folder, ok := s.blobs.(*store.Folder)
+	if !ok {
+		return w.run(ctx, s.blobs, a)
+	}
+	blobs := folder.Defer()
+	result, err := w.run(ctx, blobs, a)
+	if err == nil && blobs.Wrote() && w.syncing.Acquire(ctx, 1) == nil {
+		defer w.syncing.Release(1)
+		s.outbox.Put(&pb.WorkResponse{Vacated: []uint64{a.GetId()}})
+	}
+	return result, cmp.Or(err, blobs.Sync())
+}
+
 func (w *worker) run(ctx context.Context, blobs store.Store, a *pb.Assignment) (proto.Message, error) {
 	spec, err := a.GetSpec().UnmarshalNew()
 	if err != nil {
@@ -57,5 +73,5 @@ func (w *worker) run(ctx context.Context, blobs store.Store, a *pb.Assignment) (
 	w.running.Inc()
 	defer w.running.Dec()
 	defer w.finished.Inc()
-	return job.RunTask(ctx, blobs, spec)
+	return job.RunTask(ctx, cachedStore{blobs, w.cache}, spec)
 }

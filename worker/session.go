@@ -20,7 +20,7 @@ type session struct {
 	ctx    context.Context
 	end    context.CancelCauseFunc
 	term   int64
-	blobs  store.Store
+	blobs  store.Durable
 	outbox *mailbox.Mailbox[*pb.WorkResponse]
 	// cancels holds a context.CancelFunc for each task's id.
 	cancels sync.Map
@@ -59,7 +59,7 @@ func (w *worker) Work(call pb.WorkerService_WorkServer) error {
 }
 
 // accept checks that the coordinator computes the same bits and has the same store, and returns the way to that.
-func (w *worker) accept(ctx context.Context, g *pb.Greeting) (store.Store, error) {
+func (w *worker) accept(ctx context.Context, g *pb.Greeting) (store.Durable, error) {
 	if g.GetInstance() != w.self.GetInstance() {
 		return nil, status.Error(codes.Unavailable, "another worker has taken this address")
 	}
@@ -83,7 +83,7 @@ func (w *worker) accept(ctx context.Context, g *pb.Greeting) (store.Store, error
 	} else if !present {
 		return nil, status.Error(codes.FailedPrecondition, "the worker's --store is not the coordinator's")
 	}
-	return cachedStore{blobs, w.cache}, nil
+	return blobs, nil
 }
 
 func (w *worker) logRefusal(err error) {
@@ -127,7 +127,7 @@ func (w *worker) receive(s *session, call pb.WorkerService_WorkServer) {
 			s.cancels.Store(a.GetId(), cancel)
 			go func() {
 				defer cancel()
-				outcome := w.execute(ctx, s.blobs, a)
+				outcome := w.execute(ctx, s, a)
 				s.cancels.Delete(a.GetId())
 				s.outbox.Put(&pb.WorkResponse{Outcomes: []*pb.Outcome{outcome}})
 			}()
@@ -148,7 +148,9 @@ func (s *session) send(call pb.WorkerService_WorkServer) error {
 		}
 		merged := &pb.WorkResponse{}
 		for _, response := range gathered {
-			merged.Outcomes, merged.Draining = append(merged.Outcomes, response.GetOutcomes()...), merged.Draining || response.GetDraining()
+			merged.Outcomes = append(merged.Outcomes, response.GetOutcomes()...)
+			merged.Vacated = append(merged.Vacated, response.GetVacated()...)
+			merged.Draining = merged.Draining || response.GetDraining()
 		}
 		if err := call.Send(merged); err != nil {
 			return err

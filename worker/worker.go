@@ -64,9 +64,11 @@ type worker struct {
 	cache    *cache
 	// The coordinator keeps within these too, but tasks that an earlier leader sent may still be winding down.
 	slots, memory *semaphore.Weighted
-	draining      <-chan struct{}
-	running       prometheus.Gauge
-	finished      prometheus.Counter
+	// syncing bounds the tasks that have left their slots and wait for the disk.
+	syncing  *semaphore.Weighted
+	draining <-chan struct{}
+	running  prometheus.Gauge
+	finished prometheus.Counter
 
 	mu      sync.Mutex
 	current *session // the latest, which may have ended
@@ -133,6 +135,7 @@ func newWorker(config Config, identity *certs.Identity, draining <-chan struct{}
 		log: config.Log, identity: identity, cache: newCache(cached), draining: draining,
 		self:  &pb.Worker{Instance: rand.Text(), Slots: int32(slots), Memory: budget - cached, Version: job.Version(kernel.Class())},
 		slots: semaphore.NewWeighted(int64(slots)), memory: semaphore.NewWeighted(budget - cached),
+		syncing:  semaphore.NewWeighted(32 + int64(slots)),
 		running:  factory.NewGauge(prometheus.GaugeOpts{Name: "connectome_worker_tasks_running", Help: "Tasks that hold a slot."}),
 		finished: factory.NewCounter(prometheus.CounterOpts{Name: "connectome_worker_tasks_total", Help: "Tasks that have ended, in any way."}),
 	}

@@ -27,16 +27,26 @@ func Create(dir string, perm fs.FileMode) (File, error) {
 
 // Commit syncs the file and moves it to path, which must be on the same file system.
 func (f File) Commit(path string) error {
+	if err := f.Place(path); err != nil {
+		return err
+	}
+	return SyncFolder(filepath.Dir(path))
+}
+
+// Place is Commit for a caller that syncs the folder itself, once for many files.
+func (f File) Place(path string) error {
 	if err := errors.Join(f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(f.Name(), path); err != nil {
-		return err
-	}
+	return os.Rename(f.Name(), path)
+}
+
+// SyncFolder makes the names in a folder durable.
+func SyncFolder(path string) error {
 	if runtime.GOOS == "windows" { // folders cannot be synced there
 		return nil
 	}
-	dir, err := os.Open(filepath.Dir(path))
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}

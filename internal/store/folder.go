@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/shirou/gopsutil/v4/disk"
@@ -23,25 +25,32 @@ const (
 	// A folder leaves this much of its disk free, or a twentieth of a small one, so that blobs cannot stop the
 	// database beside them from recording what is done.
 	reserve = 256 << 20
-	// A writer asks for the free space once in this many bytes.
-	spaceCheckInterval = 16 << 20
 )
 
 // Folder is a [Managed] store in a folder, which several processes and hosts may share.
 type Folder struct {
 	dir      string
 	verifier Verifier
+
+	// One sync of the folder serves all who asked before it began.
+	asked   atomic.Int64
+	syncing sync.Mutex
+	synced  int64
 }
 
 // OpenFolder makes dir if need be.
 func OpenFolder(dir string) (*Folder, error) {
-	return &Folder{dir, NewVerifier()}, os.MkdirAll(dir, 0o700)
+	return &Folder{dir: dir, verifier: NewVerifier()}, os.MkdirAll(dir, 0o700)
 }
 
 func (s *Folder) path(blob *pb.Blob) string { return filepath.Join(s.dir, blob.GetDigest()) }
 
 // Put implements [Putter].
 func (s *Folder) Put(ctx context.Context, data []byte) (*pb.Blob, error) {
+	return putByWriter(ctx, s, data)
+}
+
+func putByWriter(ctx context.Context, s Store, data []byte) (*pb.Blob, error) {
 	return Fill(ctx, s, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
@@ -94,11 +103,44 @@ func (s *Folder) Read(ctx context.Context, blob *pb.Blob, offset, length int64, 
 
 // Create implements [Store]. Commit returns once the blob is synced.
 func (s *Folder) Create(context.Context) (Writer, error) {
+	return s.create(func(f atomicfile.File, blob *pb.Blob) error {
+		if err := s.place(f, blob); err != nil {
+			return err
+		}
+		return s.syncNames()
+	})
+}
+
+func (s *Folder) place(f atomicfile.File, blob *pb.Blob) error {
+	err := f.Place(s.path(blob))
+	if err != nil {
+		f.Abort()
+	}
+	return explain(err)
+}
+
+func (s *Folder) syncNames() error {
+	ticket := s.asked.Add(1)
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
+	if ticket <= s.synced {
+		return nil
+	}
+	served := s.asked.Load()
+	if err := atomicfile.SyncFolder(s.dir); err != nil {
+		return explain(err)
+	}
+	s.synced = served
+	return nil
+}
+
+// create returns a writer that hands its finished file over to finish.
+func (s *Folder) create(finish func(atomicfile.File, *pb.Blob) error) (Writer, error) {
 	f, err := atomicfile.Create(s.dir, 0o666)
 	if err != nil {
 		return nil, explain(err)
 	}
-	return &folderWriter{store: s, file: f}, nil
+	return &folderWriter{store: s, file: f, finish: finish}, nil
 }
 
 // Release keeps the blobs, for reuse.
@@ -152,34 +194,3 @@ func explain(err error) error {
 	}
 	return err
 }
-
-type folderWriter struct {
-	store   *Folder
-	file    atomicfile.File
-	hasher  Hasher
-	allowed int64 // bytes that may be written before the free space is asked for again
-}
-
-func (w *folderWriter) Write(p []byte) (int, error) {
-	if size := int64(len(p)); size > w.allowed {
-		free := w.store.Free()
-		if size > free {
-			return 0, fmt.Errorf("%s: %w", w.store.dir, ErrFull)
-		}
-		w.allowed = min(free, size+spaceCheckInterval)
-	}
-	w.allowed -= int64(len(p))
-	n, err := io.MultiWriter(w.file, &w.hasher).Write(p)
-	return n, explain(err)
-}
-
-func (w *folderWriter) Commit() (*pb.Blob, error) {
-	blob, index := w.hasher.Finish()
-	_, err := w.file.Write(index)
-	if err == nil {
-		err = w.file.Commit(w.store.path(blob))
-	}
-	return blob, explain(err)
-}
-
-func (w *folderWriter) Abort() { w.file.Abort() }

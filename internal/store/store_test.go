@@ -28,6 +28,31 @@ func TestFolder(t *testing.T) {
 	}
 }
 
+func TestDeferredBlobsAreThereForTheirTaskAtOnceAndForOthersAfterSync(t *testing.T) {
+	ctx := t.Context()
+	folder, _ := store.OpenFolder(t.TempDir())
+	d := folder.Defer()
+	for i := range byte(40) {
+		blob, err := d.Put(ctx, []byte{i})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if i%30 == 0 {
+			if got, err := store.ReadAll(ctx, d, blob); err != nil || got[0] != i {
+				t.Fatalf("blob %d was read as %v, %v", i, got, err)
+			}
+		}
+	}
+	if err := d.Sync(); err != nil {
+		t.Fatal(err)
+	}
+	for i := range byte(40) {
+		if present, err := folder.Has(ctx, store.Name([]byte{i})); !present {
+			t.Errorf("blob %d is not there: %v", i, err)
+		}
+	}
+}
+
 // Stored blobs keep their names in every version. Python's hashlib gave this one.
 func TestTheFormatIsPinned(t *testing.T) {
 	if got := store.Name(bytes.Repeat([]byte("abc"), 100_000)).GetDigest(); got != "fd3bdd7192e853fcc40a55088c6d70268535e4197e0a753ae2860add075e429e" {

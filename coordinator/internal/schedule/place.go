@@ -8,7 +8,7 @@ import (
 // Decide fills the free slots, and returns every action since it was last called.
 // A free slot goes to the job with the fewest tasks running, and a job's tasks start in order.
 func (s *Scheduler) Decide() []Action {
-	s.jobs = slices.DeleteFunc(s.jobs, func(j *job) bool { return j.tasks == 0 && j.running == 0 })
+	s.jobs = slices.DeleteFunc(s.jobs, func(j *job) bool { return j.tasks == 0 && len(j.on) == 0 })
 	for _, w := range s.workers {
 		w.reserved = false
 	}
@@ -38,7 +38,7 @@ func (s *Scheduler) place(t *task) bool {
 	}
 	var closest *worker
 	for _, w := range s.workers {
-		if len(w.runs) < w.slots && w.mayTake(t) && (closest == nil || w.memory-w.held > closest.memory-closest.held) {
+		if w.busy < w.slots && w.mayTake(t) && (closest == nil || w.memory-w.held > closest.memory-closest.held) {
 			closest = w
 		}
 	}
@@ -61,7 +61,7 @@ func (s *Scheduler) best(t *task) (best *worker) {
 				read += input.Size
 			}
 		}
-		if best == nil || cmp.Or(cmp.Compare(read, mostRead), len(best.runs)*w.slots-len(w.runs)*best.slots) > 0 {
+		if best == nil || cmp.Or(cmp.Compare(read, mostRead), best.busy*w.slots-w.busy*best.slots) > 0 {
 			best, mostRead = w, read
 		}
 	}
@@ -77,17 +77,17 @@ func (w *worker) mayTake(t *task) bool {
 }
 
 func (w *worker) hasRoom(t *task) bool {
-	if len(w.runs) > 0 && (w.runs[0].alone || t.isolated()) {
+	if w.busy > 0 && (w.alone || t.isolated()) {
 		return false
 	}
-	return len(w.runs) < w.slots && t.Memory <= w.memory-w.held
+	return w.busy < w.slots && t.Memory <= w.memory-w.held
 }
 
 func (s *Scheduler) start(t *task, w *worker) {
 	t.dequeue()
-	r := &run{task: t, worker: w, started: s.now, alone: t.isolated()}
+	r := &run{task: t, worker: w, started: s.now}
 	w.runs, t.runs = append(w.runs, r), append(t.runs, r)
-	w.held += t.Memory
+	w.busy, w.held, w.alone = w.busy+1, w.held+t.Memory, t.isolated()
 	for _, input := range t.Inputs {
 		w.read.Add(input.Digest, struct{}{}, 0)
 	}

@@ -67,11 +67,14 @@ type Scheduler struct {
 }
 
 type worker struct {
-	name     string
-	slots    int
-	memory   int64
-	held     int64 // by its runs
-	runs     []*run
+	name   string
+	slots  int
+	memory int64
+	runs   []*run
+	// busy and held are the slots and the memory that its runs take, and alone says that one takes them all.
+	busy     int
+	held     int64
+	alone    bool
 	draining bool
 	// reserved keeps others off the worker during one decision, so that a large task gets its turn.
 	reserved bool
@@ -113,7 +116,7 @@ type run struct {
 	task    *task
 	worker  *worker
 	started time.Duration
-	alone   bool
+	vacated bool
 }
 
 // New returns a scheduler with no workers and no tasks.
@@ -142,10 +145,10 @@ func (s *Scheduler) Leave(name string, crashed bool) {
 	delete(s.named, name)
 	s.workers = without(s.workers, w)
 	for _, r := range slices.Backward(slices.Clone(w.runs)) {
-		s.release(r)
-		if s.wanted(r.task) && !w.draining {
+		if s.wanted(r.task) && !w.draining && !r.vacated {
 			s.blame(r.task, name, crashed)
 		}
+		r.release()
 		s.requeue(r.task)
 	}
 }
@@ -178,15 +181,21 @@ func (s *Scheduler) Drop(id uint64) {
 	}
 }
 
+// Vacate frees the slot of a run that has computed its result, and will report once that is stored.
+func (s *Scheduler) Vacate(name string, id uint64) {
+	if r := s.named[name].find(id); r != nil {
+		r.vacate()
+	}
+}
+
 // Report frees the slot of a run. If the run settled its task, the task is dropped; if not, it is queued again.
 func (s *Scheduler) Report(name string, id uint64, settled bool) {
 	w := s.named[name]
-	i := slices.IndexFunc(w.runs, func(r *run) bool { return r.task.ID == id })
-	if i < 0 {
+	r := w.find(id)
+	if r == nil {
 		return
 	}
-	r := w.runs[i]
-	s.release(r)
+	r.release()
 	if t := r.task; settled && s.wanted(t) {
 		p := t.job.stages[t.Stage]
 		t.job.stages[t.Stage] = pace{p.count + 1, p.total + s.now - r.started}
@@ -196,10 +205,10 @@ func (s *Scheduler) Report(name string, id uint64, settled bool) {
 	s.dismissIfDrained(w)
 }
 
-// Running returns how many tasks a worker has.
+// Running returns how many of a worker's slots are taken.
 func (s *Scheduler) Running(name string) int {
 	if w := s.named[name]; w != nil {
-		return len(w.runs)
+		return w.busy
 	}
 	return 0
 }
@@ -219,11 +228,26 @@ func (s *Scheduler) fail(t *task, reason string) {
 	s.actions = append(s.actions, Action{Verb: Fail, Task: t.ID, Reason: reason})
 }
 
-func (s *Scheduler) release(r *run) {
+func (w *worker) find(id uint64) *run {
+	if i := slices.IndexFunc(w.runs, func(r *run) bool { return r.task.ID == id }); i >= 0 {
+		return w.runs[i]
+	}
+	return nil
+}
+
+func (r *run) vacate() {
+	if w := r.worker; !r.vacated {
+		r.vacated, w.alone = true, false
+		w.busy--
+		w.held -= r.task.Memory
+		r.task.job.running--
+	}
+}
+
+func (r *run) release() {
+	r.vacate()
 	w, j := r.worker, r.task.job
 	w.runs, r.task.runs = without(w.runs, r), without(r.task.runs, r)
-	w.held -= r.task.Memory
-	j.running--
 	if j.on[w]--; j.on[w] == 0 {
 		delete(j.on, w)
 	}

@@ -63,6 +63,8 @@ func play(s *Scheduler, words []string) string {
 		s.Report(words[1], uint64(number(words[2])), words[0] == "done")
 	case "crash", "silence":
 		s.Leave(words[1], words[0] == "crash")
+	case "vacate":
+		s.Vacate(words[1], uint64(number(words[2])))
 	case "gone":
 		s.Gone(words[1])
 	case "drain":

@@ -286,7 +286,9 @@ type WorkResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Outcomes []*Outcome             `protobuf:"bytes,1,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
 	// The worker wants no more tasks, and the stream closed once it has none.
-	Draining      bool `protobuf:"varint,2,opt,name=draining,proto3" json:"draining,omitempty"`
+	Draining bool `protobuf:"varint,2,opt,name=draining,proto3" json:"draining,omitempty"`
+	// These tasks have left their slots, and their outcomes follow once their blobs are synced.
+	Vacated       []uint64 `protobuf:"varint,3,rep,packed,name=vacated,proto3" json:"vacated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -333,6 +335,13 @@ func (x *WorkResponse) GetDraining() bool {
 		return x.Draining
 	}
 	return false
+}
+
+func (x *WorkResponse) GetVacated() []uint64 {
+	if x != nil {
+		return x.Vacated
+	}
+	return nil
 }
 
 type Outcome struct {
@@ -431,10 +440,11 @@ const file_connectome_v1_worker_proto_rawDesc = "" +
 	"Assignment\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12(\n" +
 	"\x04spec\x18\x02 \x01(\v2\x14.google.protobuf.AnyR\x04spec\x12\x16\n" +
-	"\x06memory\x18\x03 \x01(\x03R\x06memory\"^\n" +
+	"\x06memory\x18\x03 \x01(\x03R\x06memory\"x\n" +
 	"\fWorkResponse\x122\n" +
 	"\boutcomes\x18\x01 \x03(\v2\x16.connectome.v1.OutcomeR\boutcomes\x12\x1a\n" +
-	"\bdraining\x18\x02 \x01(\bR\bdraining\"\xa4\x01\n" +
+	"\bdraining\x18\x02 \x01(\bR\bdraining\x12\x18\n" +
+	"\avacated\x18\x03 \x03(\x04R\avacated\"\xa4\x01\n" +
 	"\aOutcome\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x16\n" +
 	"\x06result\x18\x02 \x01(\fR\x06result\x12)\n" +
