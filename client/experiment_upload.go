@@ -41,7 +41,9 @@ func (c *Client) uploadExperiment(ctx context.Context, s Session, spec proto.Mes
 			defer func() { m.Samples = samples }()
 			return replaceOnce(ctx, u, m, u.dataset)
 		case *pb.ArrayFile:
-			return replaceOnce(ctx, u, m, u.arrayFile)
+			if m.GetArray() == nil { // or else it is a data set's, uploaded just now
+				return replaceOnce(ctx, u, m, u.arrayFile)
+			}
 		}
 		return nil
 	})
@@ -62,7 +64,7 @@ func replaceOnce[M proto.Message](ctx context.Context, u *experimentUpload, m M,
 	}
 	proto.Reset(m)
 	proto.Merge(m, u.done[key])
-	return protorange.Break
+	return nil
 }
 
 func (u *experimentUpload) noteInput(file *pb.ArrayFile) {

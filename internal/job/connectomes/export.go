@@ -7,6 +7,7 @@ import (
 
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/job"
+	"github.com/connectome/connectome/internal/nn/torchfile"
 	"github.com/connectome/connectome/internal/report"
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/table"
@@ -36,11 +37,7 @@ func writeNetwork(ctx context.Context, w io.Writer, blobs store.Reader, classifi
 	if err != nil {
 		return err
 	}
-	var tensors []arrayio.Output
-	for _, t := range network.Tensors() {
-		tensors = append(tensors, arrayio.Slice(t.Name, t.Values, t.Shape...))
-	}
-	return arrayio.WriteSafetensors(w, map[string]string{"format": "pt", "module": architecture(classifier).Torch()}, tensors...)
+	return torchfile.Write(w, architecture(classifier), network)
 }
 
 // export adds a file for each network and each connectome, as asked, and beside each study's a table of their labels.
