@@ -2,6 +2,8 @@ package connectomes
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -19,6 +21,7 @@ import (
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/jobtest"
 	"github.com/connectome/connectome/internal/job/local"
+	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -153,6 +156,31 @@ func TestOnlyWhatIsNewIsComputed(t *testing.T) {
 	expect("0 2 4")
 }
 
+func TestInterruptedRunResumes(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	var training *pb.Progress
+	options := local.Options{Threads: 1, Cache: t.TempDir(), Progress: func(p *pb.Progress) {
+		if p.GetStage() == "training" {
+			if training = p; p.GetDone() == 3 {
+				interrupt()
+			}
+		}
+	}}
+	first := jobtest.Must(local.New(options))
+	if _, err := run(ctx, first, small(t, first)); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	jobtest.Must(0, first.Close())
+
+	second, undisturbed := jobtest.Runner(t, options), jobtest.Runner(t, local.Options{})
+	got, _ := outputs(t, second, small(t, second))
+	want, _ := outputs(t, undisturbed, small(t, undisturbed))
+	if training.GetReused() != 3 || !bytes.Equal(got["results.json"], want["results.json"]) {
+		t.Errorf("after %v: %s", training, got["results.json"])
+	}
+}
+
 func TestPlanCountsTheTasks(t *testing.T) {
 	r := jobtest.Runner(t, local.Options{})
 	spec := small(t, r)
@@ -208,4 +236,30 @@ func TestPublishedValues(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+func TestGolden(t *testing.T) {
+	fit := func(blobs store.Store) (*protocol, *pb.ClassifierTask) {
+		spec := small(t, blobs)
+		spec.Network.Blocks, spec.Training.Epochs = []int32{4}, []int32{1}
+		spec.Strategies["batchnorm"] = &pb.Strategy{Rate: []float64{0.2}, Lambda: []float64{0.001}}
+		p := jobtest.Must(newProtocol(t.Context(), blobs, spec))
+		s := p.strategies[1]
+		s.chosen, s.epochs = s.candidates[0], 1
+		return p, p.networksOf(s)[0].task
+	}
+	trained := func(blobs store.Store) *pb.ConnectomesTask {
+		p, task := fit(blobs)
+		state := jobtest.Must(train(t.Context(), blobs, task)).GetCheckpoints()[0].GetState()
+		return &pb.ConnectomesTask{Classifier: task.GetClassifier(), State: state, Functional: p.data.functional, Classes: []int32{1}, ChannelsAsNeurons: true}
+	}
+	jobtest.Golden(t, "4288ce34 -> d94a91d6", func(blobs store.Store) proto.Message {
+		_, task := fit(blobs)
+		return task
+	})
+	jobtest.Golden(t, "ac519ff0 -> c35a27ed", func(blobs store.Store) proto.Message { return trained(blobs) })
+	jobtest.Golden(t, "4e097eeb -> d74bfd53", func(blobs store.Store) proto.Message {
+		task := trained(blobs)
+		return &pb.ExportTask{Classifier: task.GetClassifier(), State: task.GetState()}
+	})
 }
