@@ -2,15 +2,18 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/machine"
 	"github.com/connectome/connectome/internal/series"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -55,14 +58,39 @@ func withNodes(names []string, arrays ...arrayio.Output) []arrayio.Output {
 	return append(arrays, arrayio.Names("nodes", names))
 }
 
-func seriesOutput(ctx context.Context, s Session, key string, values *pb.Series) arrayio.Output {
+// mostZeros is the most absent pairs of edge lists that a vector lists. More are given as a count.
+const mostZeros = 50_000_000
+
+// listed returns the values that are listed, and how many zeros are not.
+func listed(values *pb.Series) (_ *pb.Series, zeros int64) {
+	if values.GetZeros() <= mostZeros {
+		return values, 0
+	}
+	return &pb.Series{Chunks: values.GetChunks()}, values.GetZeros()
+}
+
+func seriesOutputs(ctx context.Context, s Session, key string, all *pb.Series) []arrayio.Output {
+	values, zeros := listed(all)
 	write, element := series.Write[float64], arrayio.TypeOf[float64]()
 	if series.IsFloat32(values) {
 		write, element = series.Write[float32], arrayio.TypeOf[float32]()
 	}
-	return arrayio.Output{Key: key, Type: element, Shape: []int{int(series.Len(values))}, Write: func(w io.Writer) error {
+	outputs := []arrayio.Output{{Key: key, Type: element, Shape: []int{int(series.Len(values))}, Write: func(w io.Writer) error {
 		return write(ctx, w, s, values)
-	}}
+	}}}
+	if zeros > 0 {
+		outputs = append(outputs, arrayio.Slice(key+"_zeros", []int64{zeros}), arrayio.Slice(key+"_zeros_at", []int64{all.GetZerosAt()}))
+	}
+	return outputs
+}
+
+// checkRoom refuses to return more values than this machine can hold.
+func (a Arrays) checkRoom(values float64) error {
+	if a.Omit || 8*values <= float64(machine.Memory(0)) {
+		return nil
+	}
+	return fmt.Errorf("the result takes %s, which is too much to hold in memory, to plot or to write as CSV; an npz file can take it",
+		humanize.IBytes(uint64(min(8*values, 1<<63))))
 }
 
 // floatsOf copies a float32 or float64 array out of the session.
@@ -92,6 +120,9 @@ type Summary struct {
 	Max float64 `json:"max"`
 	// Values are all of them, unless the arrays were omitted.
 	Values []float64 `json:"-"`
+	// Zeros counts the absent pairs of edge lists, if they are over 50 million. Values then lacks them, from rank ZerosAt.
+	Zeros   int64 `json:"-"`
+	ZerosAt int64 `json:"-"`
 	// Samples are enough of them to draw: those at Ranks, which count from 0.
 	Samples []float64 `json:"-"`
 	Ranks   []int64   `json:"-"`
@@ -99,7 +130,9 @@ type Summary struct {
 
 func (a Arrays) summary(ctx context.Context, s Session, from *pb.Summary, values *pb.Series) (summary Summary, err error) {
 	summary = Summary{Count: from.GetCount(), Sum: from.GetSum(), Min: from.GetMin(), Max: from.GetMax(), Samples: from.GetValues(), Ranks: from.GetRanks()}
-	if !a.Omit {
+	summary.ZerosAt = values.GetZerosAt()
+	values, summary.Zeros = listed(values)
+	if err = a.checkRoom(float64(series.Len(values))); err == nil && !a.Omit {
 		summary.Values, err = series.Values(ctx, s, values)
 	}
 	return summary, err

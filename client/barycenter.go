@@ -3,11 +3,11 @@ package client
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/input"
-	"github.com/connectome/connectome/internal/series"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -64,13 +64,15 @@ func (a Arrays) bands(ctx context.Context, s Session, prefix string, parts []*pb
 		stored := part.GetBand()
 		band := Band{Name: strings.ReplaceAll(stored.GetName(), " ", "_"), Quantiles: part.GetQuantiles()}
 		key := prefix + band.Name
-		outputs = append(outputs, seriesOutput(ctx, s, key, stored.GetMean()), seriesOutput(ctx, s, key+"_std", stored.GetStd()))
+		outputs = slices.Concat(outputs, seriesOutputs(ctx, s, key, stored.GetMean()), seriesOutputs(ctx, s, key+"_std", stored.GetStd()))
 		var errs [3]error
 		band.Mean, errs[0] = a.summary(ctx, s, part.GetMean(), stored.GetMean())
 		band.Std, errs[1] = a.summary(ctx, s, part.GetStd(), stored.GetStd())
 		if ends := stored.GetEnds(); ends != nil {
-			if outputs = append(outputs, seriesOutput(ctx, s, key+"_ends", ends)); !a.Omit {
-				band.Ends, errs[2] = series.Values(ctx, s, ends)
+			if outputs = append(outputs, seriesOutputs(ctx, s, key+"_ends", ends)...); !a.Omit {
+				var summary Summary
+				summary, errs[2] = a.summary(ctx, s, nil, ends)
+				band.Ends = summary.Values
 			}
 		}
 		if err := errors.Join(errs[:]...); err != nil {

@@ -39,6 +39,9 @@ func (c *Client) Correlate(ctx context.Context, in Inputs, arrays Arrays) (*Conn
 			other := set.Members[at]
 			return nil, fmt.Errorf("%s has %d neurons and %s has %d; correlate them one at a time", first.GetName(), n, other.GetName(), other.GetGraph().GetNodes())
 		}
+		if err := arrays.checkRoom(float64(len(set.Members)) * float64(n) * float64(n)); err != nil {
+			return nil, err
+		}
 		answer, err := execute[*pb.CorrelateResult](ctx, s, &pb.CorrelateJob{Members: set.Members})
 		if err != nil {
 			return nil, err

@@ -71,9 +71,8 @@ func (c *Client) Topology(ctx context.Context, in Inputs, o TopologyOptions) (*T
 		if err := errors.Join(errs[:]...); err != nil {
 			return nil, err
 		}
-		return result, o.save(withNodes(set.Nodes(0),
-			seriesOutput(ctx, s, "births", births.GetSeries()), seriesOutput(ctx, s, "deaths", deaths.GetSeries()),
-			arrayio.Stored(ctx, "tree", s, answer.GetTree().GetPairs()))...)
+		outputs := append(seriesOutputs(ctx, s, "births", births.GetSeries()), seriesOutputs(ctx, s, "deaths", deaths.GetSeries())...)
+		return result, o.save(withNodes(set.Nodes(0), append(outputs, arrayio.Stored(ctx, "tree", s, answer.GetTree().GetPairs()))...)...)
 	})
 }
 
