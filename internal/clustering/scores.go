@@ -46,7 +46,7 @@ func AdjustedRand[T comparable](assignments []int, labels []T) float64 {
 	for _, size := range classSizes {
 		inClass += pairs(size)
 	}
-	if inBoth == inCluster && inBoth == inClass {
+	if 2*inBoth == inCluster+inClass {
 		return 1
 	}
 	chance := inCluster * inClass / pairs(len(assignments))

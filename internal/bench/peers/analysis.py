@@ -3,13 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from peers import Array, fastest, tuned_births_deaths, tuned_correlation
 from scipy.linalg import lapack
 from scipy.special import xlogy
 from scipy.stats import rankdata
 from sklearn.cluster import KMeans
 from sklearn.covariance import ledoit_wolf
-
-from peers import Array, fastest, tuned_births_deaths, tuned_correlation
 
 CLASSES = 10
 
@@ -27,7 +26,7 @@ def write_connectomes(members: int, dtype: str) -> None:
     labels = np.arange(members) % CLASSES
     stack = np.lib.format.open_memmap("stack.npy", "w+", dtype, (members, 384, 384))
     for graph, label in zip(stack, labels, strict=True):
-        graph[:] = tuned_correlation(activations(rng, 300, 384, 10 + label + int(rng.integers(3))).astype(dtype))
+        graph[:] = tuned_correlation(activations(rng, 300, 384, int(10 + label + rng.integers(3))).astype(dtype))
     stack.flush()
     np.save("labels.npy", labels)
     tuned_births_deaths(np.load("stack.npy", mmap_mode="r")[0])  # compiles

@@ -148,7 +148,8 @@ func TestGradientMatchesDifferencesOfDistances(t *testing.T) {
 			return c
 		}
 		squared := func(weights []float64) float64 {
-			return math.Pow(must(array.Get[float64](ctx, r, must(Distance(ctx, r, &pb.DistanceJob{Comparison: compare(weights)})).GetDistances()))[1], 2)
+			d := must(array.Get[float64](ctx, r, must(Distance(ctx, r, &pb.DistanceJob{Comparison: compare(weights)})).GetDistances()))[1]
+			return d * d
 		}
 		weights := draw(nodes*(nodes-1)/2, rng.NormFloat64)
 		result := must(Gradient(ctx, r, &pb.GradientJob{Comparison: compare(weights)}))
@@ -281,7 +282,7 @@ func TestRefusesBadSpecs(t *testing.T) {
 		"5 clusters of 4":         &pb.ClusterJob{Comparison: top, K: []int64{2, 5}},
 		"number of trials":        &pb.ClusterJob{Comparison: top, K: []int64{2}, Trials: -1},
 		"3 labels for 4":          &pb.ClusterJob{Comparison: top, K: []int64{2}, Labels: labels[:3]},
-		"from 0 (adj) to 1":       &pb.ClusterJob{Comparison: top, K: []int64{2}, Mix: proto.Float64(math.NaN())},
+		"from 0 (adj) to 1":       &pb.ClusterJob{Comparison: top, K: []int64{2}, Mix: new(math.NaN())},
 		"only 1 are distinct":     &pb.ClusterJob{Comparison: &pb.Comparison{Members: slices.Repeat(members[:1], 3)}, K: []int64{2}},
 		"overflow":                &pb.ClusterJob{Comparison: &pb.Comparison{Members: []*pb.Member{huge, condensed(r, 2, []float64{1})}}, K: []int64{2}},
 		"a label for each":        &pb.GroupTestJob{Comparison: top},
@@ -309,7 +310,8 @@ func TestGolden(t *testing.T) {
 		points := draw(12, seed.Rand(10).Float64)
 		var squared []float64
 		for at := range 12 * 12 {
-			squared = append(squared, math.Pow(points[at/12]-points[at%12], 2))
+			d := points[at/12] - points[at%12]
+			squared = append(squared, d*d)
 		}
 		return must(array.Put(ctx, s, squared, 12, 12))
 	}

@@ -1,0 +1,2 @@
+// Package correlation measures the dependence between neurons from their activations.
+package correlation
