@@ -42,7 +42,7 @@ func emitLanes(t target, name, pointers, scalars string, body func(*laneWriter))
 	for _, p := range pointerNames {
 		w.pointers[p] = build.Load(build.Param(p), build.GP64())
 	}
-	for _, s := range strings.Fields(strings.ReplaceAll(scalars, ",", "")) {
+	for s := range strings.FieldsSeq(strings.ReplaceAll(scalars, ",", "")) {
 		w.scalars[s] = w.argument(s)
 	}
 
