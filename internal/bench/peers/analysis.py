@@ -102,7 +102,8 @@ def partial(x: Array) -> Array:
 
 def information(x: Array) -> Array:
     """Count every joint histogram with one symmetric product of indicators."""
-    (samples, neurons), bins = x.shape, 8
+    samples, neurons = x.shape
+    bins = min(8, int(np.sqrt(samples / 5)))
     binned = ((2 * ranks(x).astype(np.int32) - 1) * bins // (2 * samples)).astype(np.int8)
     member = (binned[:, None] == np.arange(bins, dtype=np.int8)[:, None]).astype(np.float32).reshape(samples, -1)
     counts = (member.T @ member).astype(np.int32)
