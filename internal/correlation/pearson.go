@@ -15,7 +15,7 @@ type GapError struct {
 }
 
 func (e *GapError) Error() string {
-	return fmt.Sprintf("sample %d of neuron %d is %v", e.Sample+1, e.Neuron+1, e.Value)
+	return fmt.Sprintf("sample %d, neuron %d is %v", e.Sample+1, e.Neuron+1, e.Value)
 }
 
 // Standardize centres each row of z, which is neurons x samples, and scales it to unit length, so that the product of

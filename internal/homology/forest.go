@@ -34,9 +34,8 @@ func (c components) join(i, j int32) bool {
 
 // kruskal returns, in the memory of edges, those that join components when the heaviest go first.
 func (c components) kruskal(edges []Edge) []Edge {
-	sortEdges(edges)
 	kept := len(edges)
-	for _, e := range slices.Backward(edges) {
+	for _, e := range slices.Backward(sortedEdges(edges)) {
 		if c.join(e.I, e.J) {
 			kept--
 			edges[kept] = e

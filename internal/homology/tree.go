@@ -5,27 +5,17 @@
 package homology
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/rank"
 )
 
-// Edge joins the nodes I < J.
+// Edge joins the nodes I < J, which are below 1<<30.
 type Edge struct {
 	Weight float64
 	I, J   int32
-}
-
-func compareEdges(a, b Edge) int {
-	switch {
-	case a.Weight < b.Weight:
-		return -1
-	case a.Weight > b.Weight:
-		return 1
-	}
-	return cmp.Or(cmp.Compare(b.I, a.I), cmp.Compare(b.J, a.J))
 }
 
 // Tree returns the maximum spanning tree of a symmetric n x n matrix of finite weights, whose diagonal it ignores.
@@ -66,11 +56,32 @@ func prim[T kernel.Float](n int, relax func(f kernel.Frontier[T], node int) T) [
 		}
 		tree[step] = Edge{float64(peak), int32(i), int32(j)}
 	}
-	sortEdges(tree)
-	return tree
+	return sortedEdges(tree)
 }
 
-func sortEdges(edges []Edge) { slices.SortFunc(edges, compareEdges) }
+// sortedEdges returns a copy of edges, lightest first.
+func sortedEdges(edges []Edge) []Edge {
+	// A pair behind this bit reads as a positive float64, and those sort as their bits do.
+	const exponent, nodeMask = 1 << 61, 1<<30 - 1
+	var pairs []float64
+	ordered := make([]Edge, 0, len(edges))
+	for _, tied := range new(rank.Sorter[float64]).Ties(Weights[float64](edges)) {
+		if len(tied) == 1 {
+			ordered = append(ordered, edges[tied[0]])
+			continue
+		}
+		pairs = slices.Grow(pairs[:0], len(tied))
+		for _, k := range tied {
+			pairs = append(pairs, math.Float64frombits(exponent|uint64(edges[k].I)<<30|uint64(edges[k].J)))
+		}
+		kernel.Sort(pairs)
+		for _, pair := range slices.Backward(pairs) {
+			bits := math.Float64bits(pair)
+			ordered = append(ordered, Edge{edges[tied[0]].Weight, int32(bits >> 30 & nodeMask), int32(bits & nodeMask)})
+		}
+	}
+	return ordered
+}
 
 // Weights returns the weights of edges.
 func Weights[T kernel.Float](edges []Edge) []T {

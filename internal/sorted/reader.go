@@ -8,12 +8,9 @@ import (
 	"github.com/connectome/connectome/internal/kernel"
 )
 
-// ReaderMemory returns the most bytes that a [Reader] of the given runs holds.
-func ReaderMemory(runs []Run) (bytes int64) {
-	for _, run := range runs {
-		bytes += min(run.Size, ReadSize) + 2*maxPackedBlock + 16*Blocks(run.Count)
-	}
-	return bytes
+// ReaderMemory returns the most bytes that a [Reader] holds for so many runs, of count values and size bytes in all.
+func ReaderMemory(runs int, count, size int64) int64 {
+	return min(size, int64(runs)*readSize(runs)) + int64(runs)*maxPackedBlock + 16*min(count, int64(runs)*BlockLength) + 16*Blocks(count)
 }
 
 // Reader yields the values of some runs in ascending order, as float64, less some removed ones.
@@ -41,7 +38,7 @@ func NewReader[T kernel.Float](runs []Run, removed []T, rank int64) (*Reader[T],
 		r.removed, rank = removed[passed:], rank+int64(passed)
 	}
 	for i, run := range runs {
-		reader, err := openRun[T](run, starts[i])
+		reader, err := openRun[T](run, starts[i], readSize(len(runs)))
 		if err != nil {
 			return nil, err
 		}

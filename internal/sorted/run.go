@@ -56,8 +56,16 @@ type Run struct {
 	Read func(offset, length int64, buffer []byte) ([]byte, error)
 }
 
-// ReadSize is how much of a run is read at once. Reads of packed runs end at its multiples.
-const ReadSize = 256 << 10
+// readSize returns how much of each of so many runs is read at once. Reads of packed runs end at its multiples.
+// It is a durable store's unit of verification, unless the runs are too many to hold that much of each.
+func readSize(runs int) int64 {
+	const most, least, total = 256 << 10, 32 << 10, 32 << 20
+	size := int64(most)
+	for size > least && size*int64(runs) > total {
+		size /= 2
+	}
+	return size
+}
 
 func sizeOf[T kernel.Float]() int64 { return int64(len(array.Bytes([]T{0}))) }
 
@@ -70,6 +78,7 @@ func fencesOf[T kernel.Float](r Run) ([]T, error) {
 // A runReader yields a run's values in order.
 type runReader[T kernel.Float] struct {
 	Run
+	readSize int64
 	// pending is what has been read and not yet taken. The caller takes from its front.
 	pending []T
 	// next is the rank after pending.
@@ -81,8 +90,8 @@ type runReader[T kernel.Float] struct {
 	block         []T
 }
 
-func openRun[T kernel.Float](run Run, block int64) (*runReader[T], error) {
-	r := &runReader[T]{Run: run, next: block * BlockLength}
+func openRun[T kernel.Float](run Run, block, readSize int64) (*runReader[T], error) {
+	r := &runReader[T]{Run: run, readSize: readSize, next: block * BlockLength}
 	if !run.Packed {
 		return r, nil
 	}
@@ -93,7 +102,7 @@ func openRun[T kernel.Float](run Run, block int64) (*runReader[T], error) {
 		}
 		r.offset = array.Values[int64](data)[0]
 	}
-	r.buffer = make([]byte, min(ReadSize, run.Size)+maxPackedBlock)
+	r.buffer = make([]byte, min(readSize, run.Size)+maxPackedBlock)
 	r.block = make([]T, min(BlockLength, run.Count))
 	return r, nil
 }
@@ -105,14 +114,14 @@ func (r *runReader[T]) fill() error {
 	}
 	if !r.Packed {
 		size := sizeOf[T]()
-		data, err := r.Read(r.next*size, min(ReadSize, (r.Count-r.next)*size), nil)
+		data, err := r.Read(r.next*size, min(r.readSize, (r.Count-r.next)*size), nil)
 		r.pending = array.Values[T](data)
 		r.next += int64(len(r.pending))
 		return err
 	}
 	for len(r.bytes) < maxPackedBlock && r.offset < r.Size {
 		kept := copy(r.buffer, r.bytes)
-		data, err := r.Read(r.offset, min(ReadSize-r.offset%ReadSize, r.Size-r.offset), r.buffer[kept:])
+		data, err := r.Read(r.offset, min(r.readSize-r.offset%r.readSize, r.Size-r.offset), r.buffer[kept:])
 		if err != nil {
 			return err
 		}

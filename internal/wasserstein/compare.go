@@ -108,8 +108,10 @@ func (c *comparison) add(length int) {
 	rows, width := c.partial.Rows, c.partial.Cols
 	first := c.block.Rows - width // the first column's row in the block
 	gather := func(top, bottom, left, right int) {
-		c.order.differences(c.partial.Slice(top, bottom, left, right),
-			c.block.Slice(top, bottom, 0, padded), c.block.Slice(first+left, first+right, 0, padded))
+		if top < bottom && left < right {
+			c.order.differences(c.partial.Slice(top, bottom, left, right),
+				c.block.Slice(top, bottom, 0, padded), c.block.Slice(first+left, first+right, 0, padded))
+		}
 	}
 	for left := 0; left < width; left += band {
 		right := min(left+band, width)

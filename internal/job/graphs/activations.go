@@ -3,6 +3,7 @@ package graphs
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/correlation"
@@ -27,7 +28,9 @@ func Panel[T kernel.Float](ctx context.Context, s store.Reader, g *pb.Graph, neu
 	dead, err = correlation.Standardize(z, measureOf[T](g).rescore)
 	if gap, ok := errors.AsType[*correlation.GapError](err); ok {
 		if a.GetTransposed() {
-			return nil, gapError(neurons.Start+gap.Neuron, gap.Sample, gap.Value)
+			// The rows may be the columns of a file in Fortran order.
+			gap.Neuron += neurons.Start
+			return nil, fmt.Errorf("%w; every value must be finite", gap)
 		}
 		return nil, gapError(gap.Sample, neurons.Start+gap.Neuron, gap.Value)
 	}

@@ -87,7 +87,11 @@ func runsOf(ctx context.Context, s store.Reader, q *pb.Sequence) (runs []sorted.
 
 // readerMemory returns the most bytes that reading q holds.
 func readerMemory(q *pb.Sequence) int64 {
-	return sorted.ReaderMemory(runsOf(context.Background(), nil, q)) + 2*(q.GetForest().GetSize()+q.GetWithout().GetSize())
+	var count, size int64
+	for _, run := range q.GetRuns() {
+		count, size = count+run.GetCount(), size+run.GetBlob().GetSize()
+	}
+	return sorted.ReaderMemory(len(q.GetRuns()), count, size) + 2*(q.GetForest().GetSize()+q.GetWithout().GetSize())
 }
 
 func sequencesOf(ctx context.Context, s store.Reader, descriptions ...*pb.Sequence) (sequences []wasserstein.Sequence) {

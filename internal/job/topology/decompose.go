@@ -165,7 +165,7 @@ func (p *plan) joinForests(ctx context.Context, r job.Runner) error {
 				forests, negatives = forests+piece.GetForest().GetSize()/edgeSize, negatives+piece.GetNegatives()
 			}
 			held := min(forests, treeBatch*spec.GetNodes()+negatives) + spec.GetNodes()
-			b.add(m.name, spec, 3*held*edgeSize, func(result *pb.SpanningTree) error {
+			b.add(m.name, spec, 5*held*edgeSize, func(result *pb.SpanningTree) error {
 				reg.tree = result
 				for _, forest := range spec.GetForests() {
 					if forest.GetDigest() != result.GetForest().GetDigest() {

@@ -3,6 +3,7 @@ package topology
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/dustin/go-humanize"
@@ -27,7 +28,7 @@ const (
 	// samplesPerEdge is how many samples cost as much to correlate as an edge costs to sort.
 	samplesPerEdge = 400
 	// listEdgeMemory is the bytes that an edge of a list takes while its task runs.
-	listEdgeMemory = 80
+	listEdgeMemory = 104
 )
 
 // A plan says how members are cut into tasks, and gathers the results.
@@ -122,6 +123,9 @@ func newPlan(c job.Capacity, members []*pb.Member, method pb.Method) (*plan, err
 		// A member is shared among its part of the slots, if each gets enough to do.
 		slots := math.Ceil(min(float64(c.Slots)*m.work()/max(totalWork, 1), m.work()/minTaskWork) - 0.25)
 		disk += p.cutMember(m, max(slots, 1))
+		if err := p.checkMerge(m, min(len(members), 2)); err != nil {
+			return nil, err
+		}
 		if m.usePanels {
 			panels += float64(m.graph.GetActivations().GetValues().GetBlob().GetSize())
 		}
@@ -133,6 +137,19 @@ func newPlan(c job.Capacity, members []*pb.Member, method pb.Method) (*plan, err
 		disk += panels
 	}
 	return p, checkDisk(c, groupName(members[0].GetName(), len(members)), disk)
+}
+
+// checkMerge refuses, before any work, tiles so many that their runs could not be read side by side.
+func (p *plan) checkMerge(m *memberPlan, members int) error {
+	bands, values := len(slices.Concat(m.bands...)), int64(m.values())
+	readers := float64(members) * float64(sorted.ReaderMemory(min(bands*(bands+1)/2, math.MaxInt32), values, values))
+	if bands < 2 || readers <= float64(p.Memory) {
+		return nil
+	}
+	// The tiles' area grows with the memory, so the product of the memory and the readers' need stays the same.
+	need := math.Sqrt(float64(p.Memory) * readers)
+	return fmt.Errorf("%s: %d nodes need about %s of memory or more, and the budget (--memory) is %s",
+		m.name, m.graph.GetNodes(), humanize.IBytes(uint64(1.25*need)), humanize.IBytes(uint64(p.Memory)))
 }
 
 func (m *memberPlan) sparse() bool { return m.graph.GetEdges() != nil && !m.condense }

@@ -314,9 +314,38 @@ func TestRefusals(t *testing.T) {
 		if _, err := Prepare(t.Context(), r, named(changed(99, 7, 1+1e-7).graph(r, "matrix", false)), top); err != nil {
 			t.Errorf("asymmetry in the last bits: %v", err)
 		}
+		small := cramped{r, job.Capacity{Slots: 1, Memory: 100 << 10, SlotMemory: 100 << 10, Disk: 1 << 30}}
+		if _, err := Prepare(t.Context(), small, named(s.graph(r, "matrix", true)), top); err == nil || !strings.Contains(err.Error(), "150 nodes need about") {
+			t.Errorf("with no memory: %v", err)
+		}
 		full := cramped{r, job.Capacity{Slots: 1, Memory: 1 << 30, SlotMemory: 1 << 30, Disk: 1000}}
 		if _, err := Prepare(t.Context(), full, named(s.graph(r, "matrix", true)), top); err == nil || !strings.Contains(err.Error(), "KiB of disk") {
 			t.Errorf("with no disk: %v", err)
+		}
+	}
+}
+
+func TestDistancesAreMetrics(t *testing.T) {
+	const n = 12
+	rng, r := rand.New(rand.NewPCG(11, 12)), runners(t)[0]
+	for _, method := range []pb.Method{top, pb.Method_METHOD_BALANCED, pb.Method_METHOD_ADJ} {
+		var graphs []*pb.Graph
+		for i := range n - 1 {
+			nodes := 9
+			if method == pb.Method_METHOD_BALANCED {
+				nodes = 3 + rng.IntN(20)
+			}
+			graphs = append(graphs, drawSquare(rng, nodes, []string{"normal", "ties", "repelled"}[i%3]).graph(r, forms[i%4], false))
+		}
+		set := jobtest.Must(Prepare(t.Context(), r, named(append(graphs, graphs[0])...), method))
+		for _, order := range []float64{1, 2, 7.5, 1000, math.Inf(1)} {
+			d := jobtest.Must(set.Distances(t.Context(), order)).Total
+			for triple := range n * n * n {
+				i, j, k := triple/n/n, triple/n%n, triple%n
+				if same := i%(n-1) == j%(n-1); d[i*n+j] != d[j*n+i] || same != (d[i*n+j] == 0) || !(d[i*n+k] <= (d[i*n+j]+d[j*n+k])*(1+1e-14)) {
+					t.Fatalf("%v, order %v: members %d, %d and %d are %v, %v and %v apart", method, order, i, j, k, d[i*n+j], d[j*n+k], d[i*n+k])
+				}
+			}
 		}
 	}
 }
