@@ -9,7 +9,6 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/connectome/connectome/internal/rpc"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -60,7 +59,8 @@ func (d *dispatcher) commit(ctx context.Context) error {
 	group.SetLimit(committers)
 	for ctx.Err() == nil {
 		gathered := d.finished.Take(ctx)
-		for start := time.Now(); time.Since(start) < linger && d.queued() > 0 && rpc.Pause(ctx, linger/5); {
+		for start := time.Now(); time.Since(start) < linger && d.queued() > 0; {
+			time.Sleep(linger / 5)
 		}
 		for batch := range slices.Chunk(append(gathered, d.finished.Empty()...), maxOperations) {
 			group.Go(func() error {

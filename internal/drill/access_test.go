@@ -185,7 +185,8 @@ func TestMetricsAndJSONLogs(t *testing.T) {
 	}
 	up.kill() // which returns only once the workers have let go of its standard error
 	for line := range strings.Lines(up.logged()) {
-		if !json.Valid([]byte(line)) && !strings.Contains("The cluster is ready. To use it:\n", line) && !strings.Contains(line, "export") {
+		printed := line == "\n" || strings.HasPrefix(line, "The cluster is ready") || strings.Contains(line, "export")
+		if !printed && !json.Valid([]byte(line)) {
 			t.Errorf("not JSON: %s", line)
 		}
 	}

@@ -47,7 +47,7 @@ func Dial(address string, config *tls.Config) (*grpc.ClientConn, error) {
 		grpc.WithTransportCredentials(credentials.NewTLS(config)),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingAfter, Timeout: pingTimeout}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
-		grpc.WithWriteBufferSize(bufferSize), grpc.WithSharedWriteBuffer(true),
+		grpc.WithWriteBufferSize(bufferSize),
 		grpc.WithNoProxy(), // a site's web proxy does not lead to its compute nodes
 		Reconnect,
 	)
@@ -71,7 +71,7 @@ func NewServer(config *tls.Config, maxMessage int, admit func(ctx context.Contex
 		grpc.Creds(credentials.NewTLS(config)),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingAfter, Timeout: pingTimeout}), Pings,
 		grpc.ConnectionTimeout(pingTimeout), grpc.MaxRecvMsgSize(maxMessage), grpc.MaxConcurrentStreams(1024),
-		grpc.WriteBufferSize(bufferSize), grpc.SharedWriteBuffer(true),
+		grpc.WriteBufferSize(bufferSize),
 		grpc.UnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 			if err := check(ctx, info.FullMethod); err != nil {
 				return nil, err

@@ -17,7 +17,6 @@ import (
 
 	"github.com/connectome/connectome/coordinator"
 	"github.com/connectome/connectome/internal/machine"
-	"github.com/connectome/connectome/internal/rpc"
 )
 
 // Config sets up a cluster. The running program must be one that has the command `worker`.
@@ -57,7 +56,8 @@ func Run(ctx context.Context, config Config, use func(ctx context.Context, addre
 	for range config.Workers {
 		group.Go(func() error { return keepWorker(working, serving.Done(), ready, args, config.Coordinator.Log) })
 	}
-	for server.ReadyWorkers() < config.Workers && rpc.Pause(serving, 2*time.Millisecond) {
+	for server.ReadyWorkers() < config.Workers && serving.Err() == nil {
+		time.Sleep(2 * time.Millisecond)
 	}
 	close(ready)
 	if err = context.Cause(serving); err == nil {
