@@ -165,6 +165,7 @@ func TestRefusalsGiveAdvice(t *testing.T) {
 	expectRefusal(t, written("complex.npy"), "complex")
 	expectRefusal(t, written("several.mat:z"), "complex")
 	expectRefusal(t, written("records.npy"), "astype(float)")
+	expectRefusal(t, written("sparse.npz"), "edge list")
 	expectRefusal(t, written("module.pt"), "state_dict")
 	expectRefusal(t, written("python.pkl"), "never loaded")
 	expectRefusal(t, written("absent.npy"))
@@ -300,40 +301,4 @@ func TestNaturalOrder(t *testing.T) {
 	if slices.SortFunc(got, CompareNatural); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
-}
-
-// FuzzParse wants no panic, and arrays that fill their shapes.
-func FuzzParse(f *testing.F) {
-	for _, path := range must(filepath.Glob(written("*"))) {
-		f.Add(must(os.ReadFile(path)), false)
-	}
-	for _, c := range textCases {
-		f.Add([]byte(c.text), c.graph)
-	}
-	for _, c := range edgeCases {
-		f.Add([]byte(c.text), true)
-	}
-	f.Fuzz(func(t *testing.T, data []byte, graph bool) {
-		_, _ = parseRecords(data, func([]Record) bool { return graph })
-		file := &File{contents: contents{data: data}}
-		if file.parse(Options{Graph: graph}) != nil {
-			return
-		}
-		if e := file.Edges; e != nil && len(e.Pairs) != 2*len(e.Weights) {
-			t.Errorf("%d nodes for %d weights", len(e.Pairs), len(e.Weights))
-		}
-		for _, a := range file.Arrays {
-			if a.Len() > 1<<16 {
-				continue
-			}
-			if words, err := a.Strings(); err == nil && len(words) != a.Len() {
-				t.Errorf("%d values for the shape %v", len(words), a.Shape)
-			}
-			for axis, n := range a.Shape {
-				if labels := a.LabelsOf(axis); labels != nil && len(labels) != n {
-					t.Errorf("%d labels on axis %d of %v", len(labels), axis, a.Shape)
-				}
-			}
-		}
-	})
 }

@@ -41,8 +41,11 @@ func (f *File) readZip(data []byte) error {
 			}
 		}
 	}
-	if len(f.Arrays) == 0 {
+	switch {
+	case len(f.Arrays) == 0:
 		return errors.New("it is a zip archive with no .npy array in it: unpack it first")
+	case f.Lookup("format") != nil && f.Lookup("shape") != nil && f.Lookup("data") != nil && len(f.Candidates()) == 0:
+		return errors.New("it is a SciPy sparse matrix: save its toarray(), or an edge list with np.savetxt(path, np.column_stack(scipy.sparse.find(m)))")
 	}
 	return nil
 }

@@ -97,6 +97,8 @@ func (o Options) graphRoles(a *arrayio.Array, membersLast bool) ([]role, error) 
 		return nil, fmt.Errorf("%s is %s: for graphs, --axes names every axis, and two equal ones are nodes, as in members,nodes,nodes; for activations, add --activations", a.Name, shape)
 	case a.IsSquare():
 		return []role{samples, neurons}, nil
+	case len(s) == 2 && s[1] <= 4 && s[0] > s[1]:
+		return nil, fmt.Errorf("%s is %s, neither a square matrix nor an edge list of \"i j weight\" in text: if it is samples x neurons add --activations", a.Name, shape)
 	case len(s) == 2:
 		return nil, fmt.Errorf("%s is %s, not a square matrix: if it is samples x neurons add --activations, and if it is neurons x samples --transpose as well", a.Name, shape)
 	case len(s) == 3 && s[0] == s[1] && (membersLast || s[1] != s[2]):

@@ -49,6 +49,7 @@ def write_scipy() -> None:
     scipy.io.savemat("matrix-plain.mat", {"m": MATRIX, "note": "text", "tr": 2.0})
     scipy.io.savemat("matrix-deflated.mat", {"a_longer_name": MATRIX.astype(np.int16)}, do_compression=True)
     scipy.io.savemat("matrix-sparse.mat", {"m": scipy.sparse.csc_array(MATRIX)}, do_compression=True)
+    scipy.sparse.save_npz("sparse.npz", scipy.sparse.csr_array(MATRIX))
     cells = np.empty(2, dtype=object)
     cells[:] = [STACK[0], MATRIX]
     scipy.io.savemat(
