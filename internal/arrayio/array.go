@@ -103,11 +103,15 @@ func native(data []byte, size int, bigEndian bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	copy(copied, data)
-	for at := 0; bigEndian && at+size <= len(copied); at += size {
-		slices.Reverse(copied[at : at+size])
-	}
-	return copied, nil
+	const shareSize = 4 << 20
+	return copied, Parallel((len(data)+shareSize-1)/shareSize, func(i int) error {
+		share := copied[i*shareSize : min((i+1)*shareSize, len(data))]
+		copy(share, data[i*shareSize:])
+		for at := 0; bigEndian && at+size <= len(share); at += size {
+			slices.Reverse(share[at : at+size])
+		}
+		return nil
+	})
 }
 
 // FromSlice views row-major values as an array, without copying them.

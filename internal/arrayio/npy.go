@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -71,7 +72,7 @@ func readNPYHeader(r io.Reader) (header npy.Header, size int, err error) {
 	if size > maxNPYHeader || size < len(lead) {
 		return header, 0, errors.New("its header is damaged")
 	}
-	whole := append(lead, make([]byte, size-len(lead))...)
+	whole := slices.Concat(lead, make([]byte, size-len(lead)))
 	if _, err := io.ReadFull(r, whole[len(lead):]); err != nil {
 		return header, 0, errors.New("its header is cut short")
 	}

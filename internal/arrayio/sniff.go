@@ -148,8 +148,8 @@ func sniff(text []byte) (sample, error) {
 		}
 	}
 	blanks, err := dialect{whitespace, '.'}.sample(text)
-	switch {
-	case found.rows != nil && (err != nil || !blanks.splits() || !blanks.endsInNumbers()):
+	switch allNumbers := err == nil && blanks.splits() && blanks.endsInNumbers(); {
+	case found.rows != nil && !allNumbers:
 		return found, nil
 	case err == nil && len(blanks.rows) == 0:
 		return blanks, errors.New("it holds only blank lines and comments")

@@ -47,7 +47,7 @@ var indexTitles = []string{"", "unnamed: 0", "index", "id", "node", "roi", "regi
 func (t frame) readMatrix(options Options) (a *Array, notes []string, err error) {
 	if top := t.rows[0].cells; t.header == nil && options.Header == nil && len(t.rows) > 1 && len(top) > 1 && t.areIDs(top[1:]) {
 		// A corner that is empty, or the column's only word, marks a header of numbers.
-		if top[0] == "" && !slices.Contains(t.column(0)[1:], "") && !(options.Graph && t.isSquare()) ||
+		if top[0] == "" && !slices.Contains(t.column(0)[1:], "") && (!options.Graph || !t.isSquare()) ||
 			kindOf(top[0], t.mark) == word && (slices.Contains(indexTitles, strings.ToLower(top[0])) || t.count(t.column(0), word) == 1) {
 			_ = t.takeHeader() // there is a row below it
 		}
@@ -84,7 +84,9 @@ func (t frame) readMatrix(options Options) (a *Array, notes []string, err error)
 		if isHeader {
 			side = side[1:]
 		}
-		if mayBeNames && countsUp(side) && !(isHeader && countsUp(top)) && (t.header == nil || !countsUp(t.header)) {
+		// Under a header that counts the columns from its first cell, the first column is data.
+		counted := isHeader && countsUp(top) || countsUp(t.header)
+		if mayBeNames && countsUp(side) && !counted {
 			if areNames, err = t.judgeIDs(side, t.column(1), "column", "row numbers", "--row-names"); err != nil {
 				return nil, nil, err
 			}

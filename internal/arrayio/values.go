@@ -2,6 +2,7 @@ package arrayio
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/connectome/connectome/internal/array"
@@ -95,9 +96,9 @@ func Copy[T array.Element](dst []T, pitch int, a *Array) error {
 // offsetOf returns where the element with a row-major index lies.
 func offsetOf(index int, shape, strides []int) int {
 	offset := 0
-	for axis := len(shape) - 1; axis >= 0; axis-- {
-		offset += index % shape[axis] * strides[axis]
-		index /= shape[axis]
+	for axis, n := range slices.Backward(shape) {
+		offset += index % n * strides[axis]
+		index /= n
 	}
 	return offset
 }

@@ -129,7 +129,7 @@ func (t *table) bestIDs(things [][]string) (id int, rows []int) {
 			continue
 		}
 		exact, folded := map[string]int{}, map[string]int{}
-		for row := len(t.rows) - 1; row >= 0; row-- {
+		for row := range slices.Backward(t.rows) {
 			if cell := t.cell(row, column); cell != "" && (row > 0 || titled < 0) {
 				exact[cell], folded[strings.ToLower(cell)] = row, row
 			}

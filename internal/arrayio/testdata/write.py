@@ -10,7 +10,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
-import pandas as pd  # type: ignore[import-untyped]
+import pandas as pd
 import safetensors.torch
 import scipy.io
 import scipy.sparse
@@ -76,7 +76,9 @@ def write_torch() -> None:
     wide = torch.zeros(9, 5)
     wide[1::2, 2:] = m.T
     torch.save(wide[1::2, 2:].T, "matrix-strided.pt")
-    torch.save({"m": wide[1::2, 2:].T, "step": torch.tensor(3)}, "matrix-legacy.pth", _use_new_zipfile_serialization=False)
+    torch.save(
+        {"m": wide[1::2, 2:].T, "step": torch.tensor(3)}, "matrix-legacy.pth", _use_new_zipfile_serialization=False
+    )
     torch.save({"m": m, "payload": Command()}, "matrix-with-command.pt")
     model = torch.nn.Sequential(collections.OrderedDict(z=torch.nn.Linear(2, 2), a=torch.nn.Linear(2, 2)))
     hooks = collections.defaultdict(list, fc=[m, torch.tensor(STACK)])

@@ -60,8 +60,12 @@ def adjacency(columns: list[Array]) -> Array:
 READERS: dict[str, Callable[[str], Any]] = {
     "pandas": lambda name: pd.read_csv(name, sep="\t" if ".tsv" in name else ",").to_numpy(),
     "Polars": lambda name: pl.read_csv(name, separator="\t" if ".tsv" in name else ",").to_numpy(),
-    "pandas and SciPy": lambda name: adjacency([c.to_numpy() for _, c in pd.read_csv(name, sep=" ", header=None).items()]),
-    "Polars and SciPy": lambda name: adjacency([c.to_numpy() for c in pl.read_csv(name, separator=" ", has_header=False)]),
+    "pandas and SciPy": lambda name: adjacency(
+        [c.to_numpy() for _, c in pd.read_csv(name, sep=" ", header=None).items()]
+    ),
+    "Polars and SciPy": lambda name: adjacency(
+        [c.to_numpy() for c in pl.read_csv(name, separator=" ", has_header=False)]
+    ),
     "np.loadtxt": np.loadtxt,
     "np.load": lambda name: np.load(name).astype(np.float32, copy=False),
     "np.load of each": lambda name: [np.load(path) for path in Path(name).iterdir()],
