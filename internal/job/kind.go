@@ -42,12 +42,15 @@ func (k kinds[Env]) run(ctx context.Context, env Env, spec proto.Message) (resul
 	if !ok {
 		return nil, fmt.Errorf("this version cannot run a %s", proto.MessageName(spec))
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer Recover(&err)
 	return found.run(ctx, env, spec)
+}
+
+// Recover, when deferred, turns a panic into an error. Each goroutine that a job starts needs it, to spare the coordinator.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
 }
 
 // DefineJob makes run the job for specs of its type, and returns it.

@@ -136,7 +136,8 @@ func (p *protocol) cluster(ctx context.Context, r job.Runner) error {
 		if len(s.names) < 2 { // a snapshot of one strategy
 			continue
 		}
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer job.Recover(&err)
 			for _, method := range p.spec.GetMethods() {
 				if err := p.clusterBy(ctx, job.Within(r, fmt.Sprintf("%v, %s", s, word.Of(method))), s, method); err != nil {
 					return fmt.Errorf("%v, %s: %w", s, word.Of(method), err)
