@@ -5,6 +5,7 @@ import (
 )
 
 //go:generate go run ./gen -family product -out product_amd64.s -stubs product_stubs_amd64.go -pkg kernel
+//go:generate go run ./gen/neon
 
 // Multiply sets c to the product of a and b. Any of them may be transposed; c overlaps neither of the others.
 //
@@ -37,7 +38,7 @@ type tileKernel func(c, a, b *byte, cDown, aDown, aAcross, bDown, depth, count, 
 // productKernels is the assembly of one level and precision.
 type productKernels struct {
 	lanes int
-	// tiles[v][r-1] has r rows of v vectors; tiles[0] has a part of one vector.
+	// tiles[v][r-1] has r rows of v vectors; tiles[0] has a part of one vector. It and transpose may be missing.
 	tiles     [][tileRows]tileKernel
 	transpose func(dst, src *byte, dstStride, srcStride, squares int)
 }
@@ -166,8 +167,13 @@ func multiplyPanel[E Float](c, a, b *Matrix[E], add bool) {
 	if vectors > 0 {
 		sweep(&k.tiles[vectors], 0)
 	}
-	if whole := vectors * k.lanes; whole < c.Cols {
+	switch whole := vectors * k.lanes; {
+	case whole == c.Cols:
+	case k.tiles[0][0] != nil:
 		sweep(&k.tiles[0], whole)
+	default:
+		cRest, bRest := c.Slice(0, c.Rows, whole, c.Cols), b.Slice(0, b.Rows, whole, c.Cols)
+		multiplyPortable(&cRest, a, &bRest, add)
 	}
 }
 
