@@ -73,8 +73,9 @@ func (s *Set) partialNorms(ctx context.Context, order wasserstein.Order) (Distan
 }
 
 // sumSpans cuts a sum over count ranks. The cuts are part of its bits, so they depend on nothing else.
+// Each span seeks in every run, which costs a durable store about a megabyte of reading, so they are few.
 func sumSpans(count int64) []graphs.Span {
-	const minLength, maxSpans = 1 << 20, 128
+	const minLength, maxSpans = 1 << 20, 64
 	return cut(0, count, max(minLength, (count+maxSpans-1)/maxSpans))
 }
 
