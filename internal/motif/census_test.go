@@ -153,6 +153,18 @@ func TestSamplesAndEstimatesAreNearTheTruth(t *testing.T) {
 	}
 }
 
+func TestClassifyingIsEstimated(t *testing.T) {
+	n := must(Prepare(randomGraph(rand.New(rand.NewPCG(3, 5)), 100, 0.1, 2, 0, false), 5))
+	w, e := n.newWalk(newTally(n.alphabet)), must(n.Estimate(t.Context()))
+	if err := w.run(t.Context(), n.links, Scope{}); err != nil {
+		t.Fatal(err)
+	}
+	e.Steps = 4 * warmingSteps // so that it takes samples
+	if ratio := must(n.ClassifyingSteps(t.Context(), e, false)) / float64(stepsPerMiss*w.tally.misses); !(ratio > 0.6 && ratio < 2) {
+		t.Errorf("the estimate is %v times the work", ratio)
+	}
+}
+
 func TestForgettingKeepsTheCounts(t *testing.T) {
 	n := must(Prepare(randomGraph(rand.New(rand.NewPCG(5, 6)), 20, 0.2, 2, 0, false), 4))
 	tally := newTally(n.alphabet)

@@ -8,7 +8,7 @@ import (
 // Estimate is the rough size of a census.
 type Estimate struct {
 	Subgraphs float64
-	// Steps measures the work. A current core takes 2 to 5 ns for one, and more where classes are very many.
+	// Steps measures the work, but for that on canonical forms: see [Network.ClassifyingSteps]. One takes about 2 ns.
 	Steps float64
 	// Sets has the number of connected sets of 1, 2... nodes, up to those that a walk grows.
 	Sets []float64
@@ -50,6 +50,34 @@ func (n *Network) pilot(ctx context.Context, sets []float64) (Estimate, error) {
 	err := w.run(ctx, n.links, Scope{Keep: e.Keep(fraction), Rand: rand.New(rand.NewPCG(1, 1))})
 	e.Subgraphs, e.Steps = w.tally.total()/fraction, float64(w.finishing)/fraction
 	return e, err
+}
+
+const (
+	// stepsPerMiss is the cost of a code that the tally does not remember.
+	stepsPerMiss = 90
+	// warmingSteps is enough to fill the tally's table, if codes are very many.
+	warmingSteps = 3e7
+)
+
+// ClassifyingSteps estimates the further work of canonical forms, which outweighs e.Steps where codes are very many.
+// It takes up to a few seconds. If shuffled, it is for a network of FANMOD's null model, which can have many more.
+func (n *Network) ClassifyingSteps(ctx context.Context, e Estimate, shuffled bool) (float64, error) {
+	if n.size == MinSize {
+		return 0, nil
+	}
+	links, rng := n.links, rand.New(rand.NewPCG(2, 2))
+	if shuffled {
+		links = n.newShuffler(false).shuffle(1, rng, &Swaps{})
+	}
+	fraction := min(1, max(warmingSteps/e.Steps, pilotSets/e.Sets[len(e.Sets)-1]))
+	w, scope := n.newWalk(newClosedTally(n.alphabet, nil)), Scope{Keep: e.Keep(fraction), Rand: rng}
+	if err := w.run(ctx, links, scope); err != nil || fraction == 1 {
+		return stepsPerMiss * float64(w.tally.misses), err
+	}
+	// The rest of the census misses at most as often as a second sample does.
+	first := float64(w.tally.misses)
+	err := w.run(ctx, links, scope)
+	return stepsPerMiss * (first + (float64(w.tally.misses)-first)*(1/fraction-1)), err
 }
 
 // Keep returns the chances with which a census takes its first node, its second and so on, so that it meets each

@@ -24,6 +24,8 @@ type tally struct {
 	slots []slot
 	shift uint
 	used  int
+	// misses counts the codes that needed a canonical form.
+	misses uint64
 }
 
 type slot struct {
@@ -72,6 +74,7 @@ func (t *tally) find(code Code) *slot {
 
 func (t *tally) classify(code Code) int32 {
 	t.makeRoom()
+	t.misses++
 	canonical := t.canonical(code)
 	class := t.find(canonical).class
 	if class == 0 && !t.closed {

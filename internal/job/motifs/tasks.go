@@ -35,6 +35,11 @@ func estimate(ctx context.Context, blobs store.Store, spec *pb.MotifEstimateTask
 		return nil, err
 	}
 	e, err := n.Estimate(ctx)
+	if err == nil && spec.GetThorough() {
+		var more float64
+		more, err = n.ClassifyingSteps(ctx, e, spec.GetShuffled())
+		e.Steps += more
+	}
 	return &pb.MotifEstimate{Subgraphs: e.Subgraphs, Steps: e.Steps, Sets: e.Sets}, err
 }
 

@@ -20,8 +20,12 @@ const (
 	stepsPerSecond = 4e8
 	stepsPerTask   = 0.1 * stepsPerSecond
 	stepsUnforced  = 600 * stepsPerSecond
+	// stepsThorough is the size of job from which a better estimate is worth its own time.
+	stepsThorough = 20 * stepsPerSecond
 	// stepsPerSwap is the cost of offering an edge a swap, and stepsPerEdge that of readying it for a census.
 	stepsPerSwap, stepsPerEdge = 22, 16
+	// Beyond cachedEdges, a swap waits for memory.
+	cachedEdges, stepsPerLargeSwap = 50_000, 70
 )
 
 func validate(spec *pb.MotifsJob) error {
@@ -42,6 +46,8 @@ func validate(spec *pb.MotifsJob) error {
 type work struct {
 	*pb.MotifsJob
 	estimate motif.Estimate
+	// shuffled is the steps of a whole census under FANMOD's null model.
+	shuffled float64
 	sweeps   int32
 	sample   float64
 	keep     []float64 // nil unless sampling
@@ -55,17 +61,37 @@ func planWork(ctx context.Context, r job.Runner, spec *pb.MotifsJob) (*work, err
 			w.nulls = 2
 		}
 	}
-	results, err := estimateTask.Run(ctx, r, "estimate", []job.Task[*pb.MotifEstimateTask]{{
-		Name: "estimate", Spec: &pb.MotifEstimateTask{Graph: spec.GetGraph(), Size: spec.GetSize()}, Memory: w.memory(0),
-	}})
+	err := w.sizeUp(ctx, r, false)
+	if err == nil && w.steps() > stepsThorough {
+		err = w.sizeUp(ctx, r, true)
+	}
 	if err != nil {
 		return nil, err
 	}
-	w.estimate = motif.Estimate{Subgraphs: results[0].GetSubgraphs(), Steps: results[0].GetSteps(), Sets: results[0].GetSets()}
 	if w.sample < 1 {
 		w.keep = w.estimate.Keep(w.sample)
 	}
 	return w, w.checkSize()
+}
+
+func (w *work) sizeUp(ctx context.Context, r job.Runner, thorough bool) error {
+	task := func(shuffled bool) job.Task[*pb.MotifEstimateTask] {
+		return job.Task[*pb.MotifEstimateTask]{
+			Name: "estimate", Memory: w.memory(0),
+			Spec: &pb.MotifEstimateTask{Graph: w.GetGraph(), Size: w.GetSize(), Thorough: thorough, Shuffled: shuffled},
+		}
+	}
+	tasks := []job.Task[*pb.MotifEstimateTask]{task(false)}
+	if thorough && w.nulls > 0 {
+		tasks = append(tasks, task(true))
+	}
+	results, err := estimateTask.Run(ctx, r, "estimate", tasks)
+	if err != nil {
+		return err
+	}
+	w.estimate = motif.Estimate{Subgraphs: results[0].GetSubgraphs(), Steps: results[0].GetSteps(), Sets: results[0].GetSets()}
+	w.shuffled = results[len(results)-1].GetSteps()
+	return nil
 }
 
 func (w *work) edges() float64 { return float64(w.GetGraph().GetEdges().GetBlob().GetSize()) / 12 }
@@ -73,11 +99,19 @@ func (w *work) edges() float64 { return float64(w.GetGraph().GetEdges().GetBlob(
 func (w *work) censusSteps() float64 { return w.sample * w.estimate.Steps }
 
 func (w *work) shuffleSteps() float64 {
+	if w.edges() > cachedEdges {
+		return w.edges() * (stepsPerEdge + stepsPerLargeSwap*float64(w.sweeps))
+	}
 	return w.edges() * (stepsPerEdge + stepsPerSwap*float64(w.sweeps))
 }
 
+// countingSteps is the work of all censuses, without sampling. Layered networks are like the real one.
+func (w *work) countingSteps() float64 {
+	return w.estimate.Steps + float64(w.GetRandom())*(w.shuffled+float64(w.nulls-1)*w.estimate.Steps)
+}
+
 func (w *work) steps() float64 {
-	return w.censusSteps() + float64(w.nulls)*float64(w.GetRandom())*(w.censusSteps()+w.shuffleSteps())
+	return w.sample*w.countingSteps() + float64(w.nulls)*float64(w.GetRandom())*w.shuffleSteps()
 }
 
 // checkSize refuses a job that would run for long, and says which sample would not.
@@ -95,9 +129,9 @@ func (w *work) checkSize() error {
 	if shuffling > stepsUnforced/2 {
 		return errors.New(text + "Use fewer random networks, or --force to go ahead")
 	}
-	sample := math.Pow(10, math.Floor(math.Log10(stepsUnforced/5/((1+random)*w.estimate.Steps))))
+	sample := math.Pow(10, math.Floor(math.Log10(stepsUnforced/5/w.countingSteps())))
 	return fmt.Errorf("%sUse --sample %g to estimate the counts in about %s, or --force to go ahead",
-		text, sample, coreTime((1+random)*sample*w.estimate.Steps+shuffling))
+		text, sample, coreTime(sample*w.countingSteps()+shuffling))
 }
 
 func coreTime(steps float64) string {

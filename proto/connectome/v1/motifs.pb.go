@@ -882,9 +882,12 @@ func (x *MotifEnsemble) GetSwapsMade() uint64 {
 
 // MotifEstimateTask returns a MotifEstimate.
 type MotifEstimateTask struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Graph         *MotifGraph            `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
-	Size          int32                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Graph *MotifGraph            `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
+	Size  int32                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	// Include the work on canonical forms, which takes a larger sample: of the graph or, if shuffled, of a random network.
+	Thorough      bool `protobuf:"varint,3,opt,name=thorough,proto3" json:"thorough,omitempty"`
+	Shuffled      bool `protobuf:"varint,4,opt,name=shuffled,proto3" json:"shuffled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -931,6 +934,20 @@ func (x *MotifEstimateTask) GetSize() int32 {
 		return x.Size
 	}
 	return 0
+}
+
+func (x *MotifEstimateTask) GetThorough() bool {
+	if x != nil {
+		return x.Thorough
+	}
+	return false
+}
+
+func (x *MotifEstimateTask) GetShuffled() bool {
+	if x != nil {
+		return x.Shuffled
+	}
+	return false
 }
 
 type MotifEstimate struct {
@@ -1909,10 +1926,12 @@ const file_connectome_v1_motifs_proto_rawDesc = "" +
 	"\vswaps_tried\x18\x04 \x01(\x04R\n" +
 	"swapsTried\x12\x1d\n" +
 	"\n" +
-	"swaps_made\x18\x05 \x01(\x04R\tswapsMade\"X\n" +
+	"swaps_made\x18\x05 \x01(\x04R\tswapsMade\"\x90\x01\n" +
 	"\x11MotifEstimateTask\x12/\n" +
 	"\x05graph\x18\x01 \x01(\v2\x19.connectome.v1.MotifGraphR\x05graph\x12\x12\n" +
-	"\x04size\x18\x02 \x01(\x05R\x04size\"W\n" +
+	"\x04size\x18\x02 \x01(\x05R\x04size\x12\x1a\n" +
+	"\bthorough\x18\x03 \x01(\bR\bthorough\x12\x1a\n" +
+	"\bshuffled\x18\x04 \x01(\bR\bshuffled\"W\n" +
 	"\rMotifEstimate\x12\x1c\n" +
 	"\tsubgraphs\x18\x01 \x01(\x01R\tsubgraphs\x12\x14\n" +
 	"\x05steps\x18\x02 \x01(\x01R\x05steps\x12\x12\n" +
