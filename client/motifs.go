@@ -22,8 +22,8 @@ type (
 	MotifEdge = motif.Edge
 	// WeightMatrix holds the Weights of a dense layer, row-major, as Outputs x Inputs.
 	WeightMatrix = motif.Matrix
-	// MotifReading has the fields As, Undirected, Uncoloured, Density, Layout, Pool and Layers, which are the flags of
-	// the command motifs.
+	// MotifReading has the fields As, Undirected, Uncoloured, Density, Layout, Pool, Layers and Header, which are the
+	// flags of the command motifs.
 	MotifReading = files.Options
 )
 

@@ -25,9 +25,10 @@ type motifsCommand struct {
 	Force  bool     `help:"Go ahead even if that would take over ten core-minutes."`
 
 	As         files.Kind   `group:"Reading" placeholder:"KIND" help:"What the file holds: edges, weights or adjacency (default: edges for text, weights for arrays)."`
+	Header     *bool        `group:"Reading" negatable:"" help:"Whether a text file's first row is a header (default: judged from the file)."`
 	Undirected bool         `group:"Reading" help:"Ignore the edges' directions."`
 	Uncoloured bool         `group:"Reading" aliases:"uncolored" help:"Ignore all colours."`
-	Density    *float64     `group:"Reading" placeholder:"SHARE" help:"Keep this share of each matrix's possible edges, the strongest (default for weights: the paper's rule)."`
+	Density    *float64     `group:"Reading" placeholder:"SHARE" help:"Keep this share of the possible edges (of each weight matrix), the strongest (default for weights: the paper's rule)."`
 	Layout     files.Layout `group:"Reading" placeholder:"LAYOUT" help:"How weight matrices are stored: out-in (PyTorch) or in-out (Keras), if shapes and keys do not tell."`
 	Pool       []string     `group:"Reading" sep:"none" placeholder:"FILE" help:"Another snapshot whose weights count in placing the cuts. May be repeated."`
 	Layers     []int        `group:"Reading" placeholder:"N" help:"Sizes of an edge list's layers, which consecutive nodes fill."`
@@ -57,7 +58,8 @@ func (c *motifsCommand) Run(ctx context.Context, con *console) error {
 	var graph client.MotifGraph
 	census, err := compute(ctx, &c.computeFlags, con, func(cl *client.Client) (census *pb.MotifCensus, err error) {
 		graph, err = cl.ReadMotifGraph(c.Graph, client.MotifReading{
-			As: c.As, Undirected: c.Undirected, Uncoloured: c.Uncoloured, Density: *cmp.Or(c.Density, new(0.0)), Layout: c.Layout, Pool: c.Pool, Layers: c.Layers,
+			As: c.As, Undirected: c.Undirected, Uncoloured: c.Uncoloured, Density: *cmp.Or(c.Density, new(0.0)),
+			Layout: c.Layout, Pool: c.Pool, Layers: c.Layers, Header: c.Header,
 		})
 		if err != nil {
 			return nil, err

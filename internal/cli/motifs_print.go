@@ -74,7 +74,20 @@ func (c *motifsCommand) tables(census *pb.MotifCensus) []*pb.Table {
 	if census.GetTotal() > 0 {
 		tables = append(tables, c.classTable(census, count, nulls))
 	}
-	return tables
+	return append(tables, unmatchedNote(census)...)
+}
+
+// unmatchedNote points to the classes that stand out most, and yet have no Z to rank them by.
+func unmatchedNote(census *pb.MotifCensus) []*pb.Table {
+	unmatched := slices.DeleteFunc(slices.Clone(census.GetClasses()), func(class *pb.MotifClass) bool {
+		return class.GetFanmod() == nil || class.GetFanmod().GetMean() > 0
+	})
+	if len(unmatched) == 0 {
+		return nil
+	}
+	most := unmatched[0]
+	return []*pb.Table{table.New(fmt.Sprintf("Classes in none of FANMOD's random networks have no Z, and add to no score: %d, of which the most frequent is %s, with a count of %d",
+		len(unmatched), strings.TrimSpace(most.GetName()+" "+matrixRows(most.GetMatrix(), census)), most.GetCount()))}
 }
 
 func (c *motifsCommand) shapeTable(census *pb.MotifCensus, count string, nulls int) *pb.Table {

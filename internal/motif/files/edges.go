@@ -1,10 +1,10 @@
 package files
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -14,10 +14,7 @@ import (
 	"github.com/connectome/connectome/internal/motif"
 )
 
-func isNumber(cell string) bool {
-	_, err := strconv.ParseFloat(cell, 64)
-	return err == nil
-}
+const ifWeights = "give --density to keep the strongest edges, or --uncoloured to keep all"
 
 // whole reads a whole number in a range, however it is written: NumPy saves 3 as 3.000000000000000000e+00.
 func whole(cell, what string, least, most int) (int32, error) {
@@ -28,79 +25,49 @@ func whole(cell, what string, least, most int) (int32, error) {
 	return int32(x), nil
 }
 
-// unnamedColumns is pandas's header for them.
-var unnamedColumns = []string{"", "0", "1", "2", "3", "4"}
-
-// body returns the rows of edges, without any title, header and column of row numbers.
-func body(records []arrayio.Record) []arrayio.Record {
-	first := slices.IndexFunc(records, func(r arrayio.Record) bool {
-		if slices.Equal(r.Cells, unnamedColumns[:min(len(r.Cells), len(unnamedColumns))]) {
-			return false
-		}
-		words := len(slices.DeleteFunc(slices.Clone(r.Cells), isNumber))
-		// A full row with one word in it is more likely a slip than a title, so it is read, and refused.
-		return len(r.Cells) > 1 && (words == 0 || words == 1 && len(r.Cells) == len(records[len(records)-1].Cells))
-	})
-	if first <= 0 {
-		return records
+// numberNames returns the number of each distinct name, in natural order, so that the order of the rows does not matter.
+func (r reader) numberNames(names []string) (map[string]int32, error) {
+	if len(r.Layers) > 0 {
+		return nil, errors.New("its nodes are names, and --layers needs numbers that count from 0, layer by layer")
 	}
-	header, rows := records[first-1].Cells, records[first:]
-	// pandas leaves the corner above the row numbers empty, and R leaves it out.
-	numbered := len(header) == len(rows[0].Cells)-1 && len(header) > 1
-	for i, row := range rows {
-		numbered = numbered && row.Cells[0] == strconv.Itoa(i+1)
+	numbers := map[string]int32{}
+	for _, name := range names {
+		numbers[name] = 0
 	}
-	if numbered {
-		header = append([]string{""}, header...)
+	delete(numbers, "")
+	for i, name := range slices.SortedFunc(maps.Keys(numbers), arrayio.CompareNatural) {
+		numbers[name] = int32(i)
 	}
-	columns := edgeColumns(header)
-	if len(columns) == 0 || len(header) < len(rows[0].Cells) {
-		return rows
-	}
-	for i, row := range rows {
-		rows[i].Cells = make([]string, len(columns))
-		for place, column := range columns {
-			if column < len(row.Cells) {
-				rows[i].Cells[place] = row.Cells[column]
-			}
-		}
-	}
-	return rows
+	return numbers, nil
 }
 
-// edgeColumns returns the columns to read, in FANMOD's order, or nil if the header tells nothing.
-func edgeColumns(header []string) (columns []int) {
-	titled := func(titles ...string) int {
-		return slices.IndexFunc(header, func(title string) bool { return slices.Contains(titles, strings.ToLower(title)) })
-	}
-	from, to := titled("source", "from", "u", "i", "pre"), titled("target", "to", "v", "j", "post")
-	colour := titled("colour", "color", "edge_colour", "edge_color", "edgecolour", "edgecolor")
-	if from >= 0 && to >= 0 {
-		columns = []int{from, to}
-	} else if header[0] != "" {
-		return nil
-	}
-	for column, title := range header {
-		// Beside a titled colour, two further columns are the nodes' colours. Any other number are the user's own.
-		if title != "" && column != colour && !slices.Contains(columns, column) {
-			columns = append(columns, column)
+// nodeNames numbers the nodes if they are words or a database's long IDs, and otherwise returns nil.
+func (r reader) nodeNames(rows []arrayio.Record) (map[string]int32, error) {
+	var names []string
+	var long bool
+	for _, row := range rows {
+		for _, cell := range row.Cells[:min(2, len(row.Cells))] {
+			id, err := strconv.ParseUint(cell, 10, 64)
+			names, long = append(names, cell), long || err == nil && id >= motif.MaxNodes
 		}
 	}
-	if colour >= 0 && len(columns) != 4 {
-		columns = columns[:min(2, len(columns))]
+	if hasNames(rows) || long && !slices.ContainsFunc(names, func(name string) bool { return strings.Trim(name, "0123456789") != "" }) {
+		return r.numberNames(names)
 	}
-	if colour >= 0 {
-		columns = append(columns, colour)
-	}
-	return columns
+	return nil, nil
 }
 
-func (r reader) parseEdges(name string, records []arrayio.Record) (motif.Graph, error) {
+func (r reader) parseEdges(name string, s sheet) (motif.Graph, error) {
 	var g motif.Graph
-	rows := body(records)
-	if len(rows) == 0 {
+	rows, titles, err := s.body(r.Header)
+	switch weight := titled(titles, "weight", "weights", "count", "strength"); {
+	case err != nil:
+		return g, fmt.Errorf("%s: %w", name, err)
+	case len(rows) == 0:
 		return g, fmt.Errorf("%s: it has no edges", name)
-	} else if rows[0].Line != records[0].Line {
+	case weight > 1 && !r.Uncoloured:
+		return g, fmt.Errorf("%s: its column %q holds weights, not colours: %s", name, titles[weight], ifWeights)
+	case rows[0].Line != s.records[0].Line:
 		r.notef("%s: the edges start at line %d", name, rows[0].Line)
 	}
 	width := len(rows[0].Cells)
@@ -108,12 +75,16 @@ func (r reader) parseEdges(name string, records []arrayio.Record) (motif.Graph, 
 		return g, fmt.Errorf("%s: line %d has %d cells. Edges are rows of \"u v [uColour vColour] [edgeColour]\"; "+
 			"say what the file holds with --as edges, adjacency or weights", name, rows[0].Line, width)
 	}
+	names, err := r.nodeNames(rows)
+	if err != nil {
+		return g, fmt.Errorf("%s: %w", name, err)
+	}
 	nodeColours := map[int32]int32{}
 	for _, row := range rows {
 		if len(row.Cells) != width {
 			return g, fmt.Errorf("%s: line %d has %d cells, and line %d has %d", name, row.Line, len(row.Cells), rows[0].Line, width)
 		}
-		e, err := r.parseEdge(row.Cells, nodeColours)
+		e, err := r.parseEdge(row.Cells, names, nodeColours)
 		if err != nil {
 			return g, fmt.Errorf("%s: line %d: %w", name, row.Line, err)
 		}
@@ -137,10 +108,12 @@ func looksLikeAdjacency(rows []arrayio.Record) bool {
 	return true
 }
 
-func (r reader) parseEdge(cells []string, nodeColours map[int32]int32) (e motif.Edge, err error) {
+func (r reader) parseEdge(cells []string, names map[string]int32, nodeColours map[int32]int32) (e motif.Edge, err error) {
 	var ends [2]int32
 	for i := range ends {
-		if ends[i], err = whole(cells[i], "a node", 0, motif.MaxNodes-1); err != nil {
+		if number, named := names[cells[i]]; named {
+			ends[i] = number
+		} else if ends[i], err = whole(cells[i], "a node", 0, motif.MaxNodes-1); err != nil {
 			return e, err
 		}
 		if len(cells) < 4 || r.Uncoloured {
@@ -151,15 +124,21 @@ func (r reader) parseEdge(cells []string, nodeColours map[int32]int32) (e motif.
 			return e, err
 		}
 		if earlier, ok := nodeColours[ends[i]]; ok && earlier != colour {
-			return e, fmt.Errorf("node %d has colour %d here, and %d before", ends[i], colour, earlier)
+			return e, fmt.Errorf("node %.40s has colour %d here, and %d before", cells[i], colour, earlier)
 		}
 		nodeColours[ends[i]] = colour
 	}
 	e = motif.Edge{From: ends[0], To: ends[1], Colour: 1}
-	if len(cells)%2 == 1 {
-		if e.Colour, err = whole(cells[len(cells)-1], "the edge's colour", 1, motif.MaxColour); err != nil {
-			return e, fmt.Errorf("%w. If the last column holds weights, give --density", err)
+	if len(cells)%2 == 0 {
+		return e, nil
+	}
+	last := cells[len(cells)-1]
+	if !r.Uncoloured {
+		if e.Colour, err = whole(last, "the edge's colour", 1, motif.MaxColour); err != nil {
+			return e, fmt.Errorf("%w. If the last column holds weights, %s", err, ifWeights)
 		}
+	} else if x, err := strconv.ParseFloat(last, 64); err == nil && x == 0 {
+		return e, errors.New("its last cell is 0, which may mean no edge: drop such rows, or give --density 1 to keep all others")
 	}
 	return e, nil
 }
@@ -181,64 +160,8 @@ func (r reader) readEdgeArray(source string) (g motif.Graph, err error) {
 	for row := range slices.Chunk(cells, a.Shape[1]) {
 		records = append(records, arrayio.Record{Line: len(records) + 1, Cells: row})
 	}
-	return r.parseEdges(a.Name, records)
+	return r.parseEdges(a.Name, sheet{records, true})
 }
-
-// A weighted edge waits for a rule to colour it.
-type weighted struct {
-	from, to int32
-	weight   float64
-}
-
-func (r reader) readWeightedEdges(path string) (g motif.Graph, err error) {
-	f, err := arrayio.Open(path, arrayio.Options{Graph: true})
-	if err != nil {
-		return g, err
-	}
-	defer func() { err = errors.Join(err, f.Close()) }()
-	if f.Edges == nil {
-		return g, fmt.Errorf("%s: --density needs rows of \"u v weight\", or a matrix with --as adjacency or --as weights", path)
-	}
-	edges := make([]weighted, len(f.Edges.Weights))
-	for i, weight := range f.Edges.Weights {
-		edges[i] = weighted{f.Edges.Pairs[2*i], f.Edges.Pairs[2*i+1], weight}
-		g.Nodes = max(g.Nodes, int(edges[i].from)+1, int(edges[i].to)+1)
-	}
-	g.Undirected = r.Undirected
-	return r.keepStrongest(path, g, edges)
-}
-
-// keepStrongest gives g the strongest of edges, so that it has the density asked for.
-func (r reader) keepStrongest(name string, g motif.Graph, edges []weighted) (motif.Graph, error) {
-	edges = slices.DeleteFunc(edges, func(e weighted) bool { return e.from == e.to || e.weight == 0 })
-	possible := float64(g.Nodes) * float64(g.Nodes-1)
-	if g.Undirected {
-		possible /= 2
-		for i, e := range edges {
-			edges[i].from, edges[i].to = min(e.from, e.to), max(e.from, e.to)
-		}
-	}
-	slices.SortStableFunc(edges, func(a, b weighted) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
-	var weights []float64
-	unique := edges[:0]
-	for _, e := range edges {
-		if last := len(unique) - 1; last < 0 || unique[last].from != e.from || unique[last].to != e.to {
-			unique, weights = append(unique, e), append(weights, e.weight)
-		} else if !nearlyEqual(weights[last], e.weight) {
-			return g, fmt.Errorf("%s: edge %d %d weighs both %v and %v", name, e.from, e.to, weights[last], e.weight)
-		}
-	}
-	rule := motif.Strongest(weights, int(math.Round(r.Density*possible)))
-	for _, e := range unique {
-		if colour := rule(e.weight); colour != 0 {
-			g.Edges = append(g.Edges, motif.Edge{From: e.from, To: e.to, Colour: colour})
-		}
-	}
-	return g, nil
-}
-
-// nearlyEqual allows for a symmetric matrix that was computed in float32.
-func nearlyEqual(a, b float64) bool { return math.Abs(a-b) <= 1e-5*max(math.Abs(a), math.Abs(b)) }
 
 // WriteEdges writes g as FANMOD's input.
 func WriteEdges(w io.Writer, g motif.Graph) error {

@@ -32,13 +32,24 @@ func finite(a *arrayio.Array, adjacency bool) ([]float64, error) {
 }
 
 func (r reader) readAdjacency(source string) (g motif.Graph, err error) {
-	a, f, err := arrayio.OpenArray(source)
+	path, keys := arrayio.SplitKeys(source)
+	f, err := arrayio.Open(path, arrayio.Options{Header: r.Header})
 	if err != nil {
 		return g, err
 	}
 	defer func() { err = errors.Join(err, f.Close()) }()
-	if len(a.Shape) != 2 || a.Shape[0] != a.Shape[1] {
-		return g, fmt.Errorf("%s is %s, and an adjacency matrix must be square", a.Name, arrayio.FormatShape(a.Shape))
+	arrays, err := f.Pick(keys...)
+	if err != nil {
+		return g, err
+	}
+	a := arrays[0]
+	if len(arrays) > 1 || len(a.Shape) != 2 || a.Shape[0] != a.Shape[1] {
+		return g, fmt.Errorf("%s holds %s, and an adjacency matrix must be one square", source, describe(arrays))
+	}
+	// A table of sources against targets can be square by chance.
+	if rows, columns := a.LabelsOf(0), a.LabelsOf(1); !slices.Equal(rows, columns) &&
+		slices.ContainsFunc(rows, func(name string) bool { return slices.Contains(columns, name) }) {
+		return g, fmt.Errorf("%s: its rows are %s, and its columns %s: they must be the same nodes in the same order", a.Name, arrayio.List(rows, 5), arrayio.List(columns, 5))
 	}
 	values, err := finite(a, true)
 	if err != nil {
@@ -53,12 +64,14 @@ func (r reader) readAdjacency(source string) (g motif.Graph, err error) {
 		}
 	}
 	if g.Undirected = symmetric || r.Undirected; r.Density > 0 {
-		return r.keepStrongest(a.Name, g, edges)
+		return r.keepStrongest(a.Name, g, g.Nodes, edges)
 	}
 	for _, e := range edges {
-		if e.weight != math.Trunc(e.weight) || e.weight < 1 || e.weight > motif.MaxColour {
-			return g, fmt.Errorf("%s: row %d, column %d is %v, which is no colour from 1 to %d. If the cells are weights, give --density",
-				a.Name, e.from+1, e.to+1, e.weight, motif.MaxColour)
+		if r.Uncoloured {
+			e.weight = 1
+		} else if e.weight != math.Trunc(e.weight) || e.weight < 1 || e.weight > motif.MaxColour {
+			return g, fmt.Errorf("%s: row %d, column %d is %v, which is no colour from 1 to %d. If the cells are weights, %s",
+				a.Name, e.from+1, e.to+1, e.weight, motif.MaxColour, ifWeights)
 		}
 		if !symmetric || e.from < e.to {
 			g.Edges = append(g.Edges, motif.Edge{From: e.from, To: e.to, Colour: int32(e.weight)})
@@ -89,7 +102,7 @@ func (r reader) readWeights(source string) (motif.Graph, error) {
 
 func (r reader) readChain(source string) (chain []motif.Matrix, err error) {
 	path, keys := arrayio.SplitKeys(source)
-	f, err := arrayio.Open(path, arrayio.Options{})
+	f, err := arrayio.Open(path, arrayio.Options{Header: r.Header})
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,8 @@ type Options struct {
 	Pool []string
 	// Layers are the sizes of the layers, which consecutive nodes fill. Weights need none.
 	Layers []int
+	// Header, if not nil, says whether the first full row of a text file is a header.
+	Header *bool
 }
 
 // A reader holds what was asked for, and says what it found.
@@ -107,11 +109,11 @@ func (r reader) read(source string) (motif.Graph, error) {
 	case r.Density > 0:
 		return r.readWeightedEdges(path)
 	}
-	records, err := arrayio.ReadRecords(path)
+	s, err := readSheet(path)
 	if err != nil {
 		return motif.Graph{}, err
 	}
-	return r.parseEdges(path, records)
+	return r.parseEdges(path, s)
 }
 
 // finish applies the options that every kind of file shares.
@@ -147,8 +149,18 @@ func (r reader) finish(source string, g motif.Graph) (motif.Graph, error) {
 	}
 	if g.Layers == nil {
 		g.Layers = r.findLayers(source, g)
+	} else if len(r.Layers) > 0 {
+		r.noteStrayEdges(source, g)
 	}
 	return g, nil
+}
+
+// noteStrayEdges tells of edges that are right in a recurrent or residual network, and otherwise mean wrong sizes.
+func (r reader) noteStrayEdges(source string, g motif.Graph) {
+	stray := slices.DeleteFunc(slices.Clone(g.Edges), func(e motif.Edge) bool { return g.Layers[e.To] == g.Layers[e.From]+1 })
+	if len(stray) > 0 {
+		r.notef("%s: with these --layers, %d of the edges do not lead to the next layer, such as %d %d", source, len(stray), stray[0].From, stray[0].To)
+	}
 }
 
 func (r reader) findLayers(source string, g motif.Graph) []int32 {
