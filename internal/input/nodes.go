@@ -199,7 +199,7 @@ func (l *loader) uniteNamed(lists []*draft, list *nodeList) error {
 			}
 		}
 		ids := slices.SortedFunc(maps.Keys(places), arrayio.CompareNatural)
-		if a, b, found := findRespelling(ids); found {
+		if a, b, found := FindRespelling(ids); found {
 			with := func(name string) string {
 				return l.drafts[slices.IndexFunc(l.drafts, func(d *draft) bool {
 					return slices.Contains(d.nodes, name) || d.edges != nil && slices.Contains(d.edges.Names, name)

@@ -6,9 +6,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// findRespelling returns two names that differ only in letter case, spacing, a final period or Unicode form. Typed by hand
+// FindRespelling returns two names that differ only in letter case, spacing, a final period or Unicode form. Typed by hand
 // they are most likely one, but merging them would be a guess. Names as short as the genotypes Aa and AA are left alone.
-func findRespelling(names []string) (first, second string, found bool) {
+func FindRespelling(names []string) (first, second string, found bool) {
 	spellings := map[string]string{}
 	for _, name := range names {
 		plain := strings.TrimSuffix(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(name))), " "), ".")

@@ -200,7 +200,7 @@ func (t *table) labels(id int, rows []int) ([]string, error) {
 			return nil, err
 		}
 	}
-	if a, b, found := findRespelling(labels); found {
+	if a, b, found := FindRespelling(labels); found {
 		return nil, fmt.Errorf("%s has the labels %+q (line %d) and %+q (line %d), which look like one: spell them alike, or clearly apart",
 			t.path, a, t.rows[rows[slices.Index(labels, a)]].Line, b, t.rows[rows[slices.Index(labels, b)]].Line)
 	}

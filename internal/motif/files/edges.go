@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/input"
 	"github.com/connectome/connectome/internal/motif"
 )
 
@@ -35,7 +36,11 @@ func (r reader) numberNames(names []string) (map[string]int32, error) {
 		numbers[name] = 0
 	}
 	delete(numbers, "")
-	for i, name := range slices.SortedFunc(maps.Keys(numbers), arrayio.CompareNatural) {
+	distinct := slices.SortedFunc(maps.Keys(numbers), arrayio.CompareNatural)
+	if first, second, found := input.FindRespelling(distinct); found {
+		return nil, fmt.Errorf("the nodes %.40q and %.40q differ only in spelling: write one node alike everywhere, or two further apart", first, second)
+	}
+	for i, name := range distinct {
 		numbers[name] = int32(i)
 	}
 	return numbers, nil

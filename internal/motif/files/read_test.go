@@ -88,6 +88,7 @@ func TestText(t *testing.T) {
 		{"0 1 4 0\n1 2 3 0\n", Options{}, "g: line 2: node 1 has colour 3 here, and 0 before"},
 		{"0 1 1\n0 1 2\n", Options{}, "g: edge 0 1 is given twice, in different colours"},
 		{"from,to\nfrom,to\n", Options{}, "g: it has no edges"},
+		{"AVAL AVAR\nAVAR aval\n", Options{}, `g: the nodes "AVAL" and "aval" differ only in spelling`},
 		{"3 3\n", Options{}, "g: the graph has no edges"},
 		{"0 5\n", Options{Layers: []int{2, 2}}, "--layers adds up to 4 nodes"},
 		{"0,0.5\n0,0\n", Options{As: Adjacency}, "g: row 1, column 2 is 0.5, which is no colour"},
