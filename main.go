@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/connectome/connectome/internal/ballast" // speeds up the start
 	"github.com/connectome/connectome/internal/cli"
 )
 

@@ -37,12 +37,22 @@ func Expand[T Float](square Matrix[T], condensed []T) {
 
 // Transpose is Copy(dst, src.T()) for matrices beyond the caches.
 func Transpose[T Float](dst, src Matrix[T]) {
-	const block = 256
+	// The processor cannot foresee such short pieces of rows, so each strip asks for a share of the next block.
+	const block, strip = 128, 16
 	for top := 0; top < src.Rows; top += block {
 		bottom := min(top+block, src.Rows)
 		for left := 0; left < src.Cols; left += block {
-			right := min(left+block, src.Cols)
-			Copy(dst.Slice(left, right, top, bottom), src.Slice(top, bottom, left, right).T())
+			right, next := min(left+block, src.Cols), min(left+2*block, src.Cols)
+			for first := top; first < bottom; first += strip {
+				last := min(first+strip, bottom)
+				for i := first; i < last && right < next; i++ {
+					Prefetch(src.Row(i)[right:next])
+					if j := right + i - top; j < next {
+						Prefetch(dst.Row(j)[top:bottom])
+					}
+				}
+				Copy(dst.Slice(left, right, first, last), src.Slice(first, last, left, right).T())
+			}
 		}
 	}
 }

@@ -177,7 +177,12 @@ func copyBlock[T kernel.Float](ctx context.Context, s store.Reader, dst kernel.M
 		if err != nil {
 			return err
 		}
-		kernel.Copy(dst.Slice(top, top+height, 0, columns.Len()), kernel.Matrix[T]{Data: data, Rows: height, Cols: columns.Len(), Stride: width})
+		part, src := dst.Slice(top, top+height, 0, columns.Len()), kernel.Matrix[T]{Data: data, Rows: height, Cols: columns.Len(), Stride: width}
+		if part.Transposed {
+			kernel.Transpose(part.T(), src)
+		} else {
+			kernel.Copy(part, src)
+		}
 	}
 	return ctx.Err()
 }
