@@ -3,8 +3,13 @@ package client
 import (
 	"context"
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/clustering"
+	"github.com/connectome/connectome/internal/inference"
 	"github.com/connectome/connectome/internal/input"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -14,9 +19,9 @@ type TestOptions struct {
 	Comparison
 	// Labels has the groups. They default to those of Inputs.Split, and the test is then paired.
 	Labels Labels
-	// Subjects says whose each member is: a subject's members of one group move together.
-	// By default a subject has the members that match one row of Labels, or rows whose ids start with one BIDS subject
-	// (sub-01_ses-1 and sub-01_ses-2), and the windows of one source.
+	// Subjects says whose each member is: a subject's members of one group move together, and weigh as one.
+	// The default is the column of Labels' table with a title such as participant_id or subject. Without one, a subject has
+	// the members that match one row or name one BIDS subject (sub-01_ses-1, sub-01_ses-2), and the windows of one source.
 	Subjects Labels
 	// Strata, if given, lets labels move only within a stratum.
 	Strata Labels
@@ -36,7 +41,7 @@ type GroupTest struct {
 	// Statistic is Between over Within, and so infinite if the members of each group coincide.
 	Statistic float64 `json:"-"`
 	P         float64 `json:"p"`
-	// Between and Within are the mean squared distances of the pairs in different groups, and in the same group.
+	// Between and Within are the mean squared distances of the pairs of subjects in different groups, and in the same group.
 	Between float64 `json:"between"`
 	Within  float64 `json:"within"`
 	// Permutations is how many labellings were tried, and Extreme how many were at least as extreme as the observed one.
@@ -49,6 +54,8 @@ type GroupTest struct {
 	Labels    []string `json:"labels"`
 	Subjects  []string `json:"subjects"`
 	Embedding []Point  `json:"embedding,omitempty"`
+	// LeftOut names the members that did not count, because their group has more for each subject than another.
+	LeftOut []string `json:"left_out,omitempty"`
 }
 
 // Test asks whether members of different groups are farther apart than members of one, by permuting the labels.
@@ -64,12 +71,18 @@ func (c *Client) Test(ctx context.Context, in Inputs, o TestOptions) (*GroupTest
 		if err != nil {
 			return nil, err
 		}
-		return &GroupTest{
+		result := &GroupTest{
 			Members: c.describe(set, answer.GetNotes()), Statistic: answer.GetBetween() / answer.GetWithin(), P: answer.GetP(),
 			Between: answer.GetBetween(), Within: answer.GetWithin(),
 			Permutations: int(answer.GetPermutations()), Extreme: int(answer.GetExtreme()), Exact: answer.GetExact(), Paired: design.GetPaired(),
 			Labels: design.GetGroups(), Subjects: design.GetSubjects(), Embedding: pointsOf(answer.GetEmbedding()),
-		}, nil
+		}
+		leftOut, err := inference.Design{Groups: design.GetGroups(), Subjects: design.GetSubjects(), Strata: design.GetStrata(), Paired: design.GetPaired()}.LeftOut()
+		if leftOut != nil {
+			result.LeftOut = clustering.Pick(result.Names, leftOut)
+			c.notef("one group has more scans or windows for each subject than another, which would bias the test, so it leaves out %s", listSome(result.LeftOut, 3))
+		}
+		return result, err
 	})
 }
 
@@ -81,9 +94,11 @@ func (o TestOptions) design(set *input.Set) (*pb.Design, error) {
 	if groups.Labels == nil {
 		return nil, errors.New("a test needs each member's group (--labels)")
 	}
-	subjects, strata := input.Labeling{Labels: bidsSubjects(groups.Subjects)}, input.Labeling{}
+	var subjects, strata input.Labeling
 	if o.Subjects.given() {
 		subjects, err = o.Subjects.of(set)
+	} else {
+		subjects.Labels = o.Labels.subjects(set, groups)
 	}
 	if err == nil && o.Strata.given() {
 		strata, err = o.Strata.of(set)
@@ -91,12 +106,25 @@ func (o TestOptions) design(set *input.Set) (*pb.Design, error) {
 	return &pb.Design{Groups: groups.Labels, Subjects: subjects.Labels, Strata: strata.Labels, Paired: o.Paired || !o.Labels.given()}, err
 }
 
-// bidsSubjects cuts each id such as sub-01_ses-1 to its subject.
-func bidsSubjects(ids []string) []string {
-	subjects := make([]string, len(ids))
-	for i, id := range ids {
-		if subjects[i] = id; strings.HasPrefix(id, "sub-") {
-			subjects[i], _, _ = strings.Cut(id, "_")
+// subjects works out whose each member is. To take two scans of a subject for two subjects would make p too small.
+func (l Labels) subjects(set *input.Set, groups input.Labeling) []string {
+	stated := false
+	if path, _ := arrayio.SplitSuffix(l.Table); path != "" {
+		for _, title := range []string{"participant_id", "subject", "subject_id", "participant"} {
+			// A column that is the groups themselves asks whether a subject's scans are alike.
+			if column, err := set.LabelBy(path + ":" + title); err == nil && !slices.Equal(column.Labels, groups.Labels) {
+				groups.Subjects, stated = column.Labels, true
+				break
+			}
+		}
+	}
+	bids := regexp.MustCompile(`(?:^|[/\\])(sub-[^_/\\]+)[_/\\]`)
+	subjects := slices.Clone(groups.Subjects)
+	for i, id := range subjects {
+		if match := bids.FindStringSubmatch(id + "_"); match != nil {
+			subjects[i] = match[1]
+		} else if match = bids.FindStringSubmatch(set.Subjects[i]); match != nil && !stated && !strings.Contains(set.Subjects[i], "[") { // a stack's name says nothing of its members
+			subjects[i] = match[1]
 		}
 	}
 	return subjects

@@ -19,7 +19,7 @@ type testCommand struct {
 	inputFlags
 	Labels       string    `help:"Each member's group (default: the labels of --split, paired)." placeholder:"TABLE[:COLUMN]"`
 	Permutations countFlag `help:"Labellings to draw (default: 10000). If there are no more than that, the test is exact." placeholder:"N"`
-	Subjects     string    `help:"Each member's subject, whose scans move together (default: its id in --labels; sub-01 for sub-01_ses-1)." placeholder:"[TABLE:]COLUMN"`
+	Subjects     string    `help:"Each member's subject, whose scans move together (default: the subject or id column of --labels; sub-01 for sub-01_ses-1)." placeholder:"[TABLE:]COLUMN"`
 	Paired       bool      `help:"Permute labels only within each subject."`
 	Strata       string    `help:"Permute labels only within each stratum, such as a site." placeholder:"[TABLE:]COLUMN"`
 	comparisonFlags

@@ -17,7 +17,7 @@ import (
 type Design struct {
 	// Groups holds each member's label.
 	Groups []string
-	// Subjects, if given, holds each member's subject. A subject's members of one group move together.
+	// Subjects, if given, holds each member's subject. A subject's members of one group move together, and weigh as one.
 	Subjects []string
 	// Strata, if given, holds each member's stratum. Labels move only within one.
 	Strata []string
@@ -27,10 +27,10 @@ type Design struct {
 
 // A layout is a design by its units, each of which is what one subject has in one group.
 type layout struct {
-	unitOf []int   // by member
-	labels []int   // by unit
-	strata [][]int // the units of each
-	groups int
+	members [][]int // those that count for each unit
+	labels  []int   // by unit
+	strata  [][]int // the units of each
+	groups  int
 }
 
 func (d Design) layout() (layout, error) {
@@ -74,10 +74,13 @@ func (d Design) layout() (layout, error) {
 		units[i], seen[u.subject] = u, u
 	}
 
-	l := layout{groups: groups}
-	l.unitOf, _ = clustering.Number(units)
+	unitOf, count := clustering.Number(units)
+	if count == groups {
+		return layout{}, errors.New("each group has only one subject, and a test needs pairs of subjects within a group; --subjects says which members are independent")
+	}
+	l := layout{members: clustering.Members(unitOf), groups: groups}
 	var strata []stratum
-	for _, members := range clustering.Members(l.unitOf) {
+	for _, members := range l.members {
 		first := units[members[0]]
 		l.labels, strata = append(l.labels, first.group), append(strata, first.stratum)
 	}
@@ -86,7 +89,53 @@ func (d Design) layout() (layout, error) {
 	if l.labellings() < 2 {
 		return layout{}, errors.New("no label can move: each stratum, or each subject of a paired test, is in one group only")
 	}
+	for _, units := range l.strata {
+		l.balance(units)
+	}
 	return l, nil
+}
+
+// noiseTolerance is how many times noisier one group's units may be than another's, in variance.
+const noiseTolerance = 1.1
+
+// balance caps the members of a stratum's units at the greatest number that leaves its groups about equally noisy.
+// A mean over more scans varies less, and a permutation test would take that for a difference between the groups.
+func (l layout) balance(units []int) {
+	groupOf, groups := clustering.Number(clustering.Pick(l.labels, units))
+	byGroup, noise, most := clustering.Members(groupOf), make([]float64, groups), 0
+	for _, u := range units {
+		most = max(most, len(l.members[u]))
+	}
+	for ; most > 1; most-- {
+		clear(noise)
+		for at, g := range groupOf {
+			noise[g] += 1 / float64(min(most, len(l.members[units[at]]))*len(byGroup[g]))
+		}
+		if slices.Max(noise) <= noiseTolerance*slices.Min(noise) {
+			break
+		}
+	}
+	for _, u := range units {
+		l.members[u] = l.members[u][:min(most, len(l.members[u]))]
+	}
+}
+
+// LeftOut returns the members, ascending, that a test skips because their group has more for each subject than another.
+func (d Design) LeftOut() (members []int, err error) {
+	l, err := d.layout()
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]bool, len(d.Groups))
+	for _, i := range slices.Concat(l.members...) {
+		counts[i] = true
+	}
+	for i := range counts {
+		if !counts[i] {
+			members = append(members, i)
+		}
+	}
+	return members, nil
 }
 
 // Labellings returns how many distinct labellings the design allows, which may be +Inf, or why it allows no test.

@@ -11,13 +11,12 @@ import (
 // GroupTest compares the distances between groups with those within them. It is safe for concurrent use.
 type GroupTest struct {
 	layout
-	// sums[u*units+v] adds the squared distances from the members of unit u to those of unit v.
-	sums    []float64
+	// squared[u*units+v] is the mean squared distance from the members of unit u to those of another unit v.
+	squared []float64
 	rowSums []float64
-	sizes   []int
-	// Over all pairs of members, and over those within a unit.
-	total, inUnits float64
-	observed       means
+	// total is over all pairs of units.
+	total    float64
+	observed means
 }
 
 // means are the mean squared distances of one labelling.
@@ -29,29 +28,19 @@ func NewGroupTest(squared []float64, d Design) (*GroupTest, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, units := len(l.unitOf), len(l.labels)
+	n, units := len(d.Groups), len(l.labels)
 	if len(squared) != n*n {
 		return nil, errors.New("the labels and the members differ in number")
 	}
-	t := &GroupTest{layout: l, sums: squared, rowSums: make([]float64, units), sizes: make([]int, units)}
+	t := &GroupTest{layout: l, squared: squared, rowSums: make([]float64, units)}
 	if units < n {
-		t.sums = make([]float64, units*units)
-		for i, u := range l.unitOf {
-			for j, v := range l.unitOf {
-				t.sums[u*units+v] += squared[i*n+j]
-			}
-		}
-	}
-	for _, u := range l.unitOf {
-		t.sizes[u]++
+		t.squared = unitMeans(squared, n, l.members)
 	}
 	for u := range units {
-		row := t.sums[u*units : (u+1)*units]
-		for _, sum := range row {
-			t.rowSums[u] += sum
+		for _, d := range t.squared[u*units : (u+1)*units] {
+			t.rowSums[u] += d
 		}
 		t.total += t.rowSums[u] / 2
-		t.inUnits += row[u] / 2
 	}
 	if t.total == 0 {
 		return nil, errors.New("all members are identical")
@@ -62,21 +51,40 @@ func NewGroupTest(squared []float64, d Design) (*GroupTest, error) {
 	for u, a := range l.labels {
 		for v, b := range l.labels {
 			if a == b {
-				within += t.sums[u*units+v] / 2
+				within += t.squared[u*units+v] / 2
 			} else {
-				between += t.sums[u*units+v] / 2
+				between += t.squared[u*units+v] / 2
 			}
 		}
 	}
 	observed := t.newLabelling()
 	t.arrange(observed, l.labels)
-	t.observed = means{between / (pairs(n) - observed.pairs), within / observed.pairs}
+	t.observed = means{between / (pairs(units) - observed.pairs), within / observed.pairs}
 	return t, nil
+}
+
+// unitMeans leaves out the pairs within a unit: they are close whatever the groups are.
+func unitMeans(squared []float64, n int, members [][]int) []float64 {
+	units := len(members)
+	means := make([]float64, units*units)
+	for u, own := range members {
+		for v, others := range members[:u] {
+			var sum float64
+			for _, i := range own {
+				for _, j := range others {
+					sum += squared[i*n+j]
+				}
+			}
+			mean := sum / float64(len(own)*len(others))
+			means[u*units+v], means[v*units+u] = mean, mean
+		}
+	}
+	return means
 }
 
 func pairs(n int) float64 { return float64(n) * float64(n-1) / 2 }
 
-// Means returns the mean squared distance of the pairs in different groups, and of those in the same group.
+// Means returns the mean squared distance of the pairs of subjects in different groups, and of those in the same group.
 func (t *GroupTest) Means() (between, within float64) { return t.observed.between, t.observed.within }
 
 // Statistic returns the ratio of the two means. It is +Inf if the members of every group coincide.
@@ -104,7 +112,6 @@ func P(extreme, count int, exact bool) float64 {
 type labelling struct {
 	order, from, to []int32
 	starts, next    []int32 // by group
-	members         []int   // by group
 	pairs, within   float64
 }
 
@@ -112,21 +119,19 @@ func (t *GroupTest) newLabelling() *labelling {
 	units := len(t.labels)
 	return &labelling{
 		order: make([]int32, units), from: make([]int32, units), to: make([]int32, units),
-		starts: make([]int32, t.groups+1), next: make([]int32, t.groups), members: make([]int, t.groups),
+		starts: make([]int32, t.groups+1), next: make([]int32, t.groups),
 	}
 }
 
 func (t *GroupTest) arrange(l *labelling, labels []int) {
 	clear(l.starts)
-	clear(l.members)
-	for u, g := range labels {
+	for _, g := range labels {
 		l.starts[g+1]++
-		l.members[g] += t.sizes[u]
 	}
-	l.pairs, l.within = 0, t.inUnits
-	for g, members := range l.members {
+	l.pairs, l.within = 0, 0
+	for g := range t.groups {
+		l.pairs += pairs(int(l.starts[g+1]))
 		l.starts[g+1] += l.starts[g]
-		l.pairs += pairs(members)
 	}
 	copy(l.next, l.starts)
 	for u, g := range labels {
@@ -146,7 +151,7 @@ func (t *GroupTest) arrange(l *labelling, labels []int) {
 	}
 	l.within = t.total
 	for _, u := range smaller {
-		l.within += t.sums[int(u)*(len(labels)+1)] - t.rowSums[u]
+		l.within -= t.rowSums[u]
 	}
 }
 
@@ -186,13 +191,13 @@ func (t *GroupTest) sumWithin(batch []*labelling) {
 	if units <= cachedUnits { // group by group the sums lengthen in steps of one, which the processor predicts
 		for _, l := range batch {
 			for _, u := range l.order {
-				l.within += weight * gatherSum(t.sums[int(u)*units:][:units], l.order[l.from[u]:l.to[u]])
+				l.within += weight * gatherSum(t.squared[int(u)*units:][:units], l.order[l.from[u]:l.to[u]])
 			}
 		}
 		return
 	}
 	for u := range units {
-		row := t.sums[u*units : (u+1)*units]
+		row := t.squared[u*units : (u+1)*units]
 		for _, l := range batch {
 			l.within += weight * gatherSum(row, l.order[l.from[u]:l.to[u]])
 		}
@@ -202,7 +207,7 @@ func (t *GroupTest) sumWithin(batch []*labelling) {
 // isExtreme gives a labelling the benefit of rounding, so that one that ties with the observed one always counts.
 func (t *GroupTest) isExtreme(l *labelling) bool {
 	within := l.within - 1e-12*t.total
-	between := (t.total - within) / (pairs(len(t.unitOf)) - l.pairs)
+	between := (t.total - within) / (pairs(len(t.labels)) - l.pairs)
 	return between/t.observed.between*t.observed.within >= within/l.pairs
 }
 

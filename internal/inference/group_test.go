@@ -64,18 +64,15 @@ func TestAgreesWithSciPy(t *testing.T) {
 }
 
 // Subjects and sites differ far more than noise, and groups not at all. A test that moved single scans, or moved
-// labels across sites, would reject far too often. The subjects' numbers of scans have nothing to do with their groups.
+// labels across sites, would reject nearly always.
 func TestHoldsItsLevel(t *testing.T) {
-	d := Design{Groups: make([]string, 20), Subjects: letters("00011223445666778899"), Strata: letters("sssssssssstttttttttt")}
+	d := Design{Groups: letters("aaaaaaabbbbbbbbbbaaa"), Subjects: letters("0001122344566677899x"), Strata: letters("sssssssssstttttttttt")}
 	const rounds = 600
 	rejected := 0
 	for round := range rounds {
 		rng := seed.Rand(2, round)
 		points, bySubject := noise(rng, len(d.Groups)), noise(rng, 128)
-		bySite := [2][]int{rng.Perm(5), rng.Perm(5)}
 		for i := range points {
-			subject := int(d.Subjects[i][0] - '0')
-			d.Groups[i] = [2]string{"aaabb", "abbbb"}[subject/5][bySite[subject/5][subject%5]:][:1]
 			points[i] += 5*bySubject[d.Subjects[i][0]] + 50*float64(d.Strata[i][0])
 		}
 		if P(must(must(NewGroupTest(onLine(points...), d)).Sample(t.Context(), 99, rng)), 99, false) <= 0.2 {
@@ -84,6 +81,54 @@ func TestHoldsItsLevel(t *testing.T) {
 	}
 	if rate := float64(rejected) / rounds; rate < 0.13 || rate > 0.25 {
 		t.Errorf("rejected %v of true hypotheses at level 0.2", rate)
+	}
+}
+
+// The hardest case for unequal numbers of scans: all variation is between scans, and the small group has the fewest.
+func TestHoldsItsLevelWhenOneGroupHasMoreScans(t *testing.T) {
+	var d Design
+	for subject := range 24 {
+		group, scans := "patient", 1
+		if subject >= 5 {
+			group, scans = "control", 4
+		}
+		for range scans {
+			d.Groups, d.Subjects = append(d.Groups, group), append(d.Subjects, fmt.Sprint(subject))
+		}
+	}
+	const rounds = 1000
+	rejected := 0
+	for round := range rounds {
+		rng := seed.Rand(5, round)
+		if P(must(must(NewGroupTest(onLine(noise(rng, len(d.Groups))...), d)).Sample(t.Context(), 99, rng)), 99, false) <= 0.05 {
+			rejected++
+		}
+	}
+	if rate := float64(rejected) / rounds; rate < 0.03 || rate > 0.07 {
+		t.Errorf("rejected %v of true hypotheses at level 0.05", rate)
+	}
+}
+
+func TestSubjectsWeighTheSame(t *testing.T) {
+	once := must(NewGroupTest(onLine(1, 2, 4, 8), Design{Groups: letters("aabb")}))
+	repeated := must(NewGroupTest(onLine(1, 1, 1, 2, 4, 8, 8, 8), Design{Groups: letters("aaaabbbb"), Subjects: letters("11123444")}))
+	if once.Statistic() != repeated.Statistic() {
+		t.Errorf("copies of scans move the statistic from %v to %v", once.Statistic(), repeated.Statistic())
+	}
+}
+
+func TestLeavesOutOnlyWhatUnbalancesTheGroups(t *testing.T) {
+	for _, c := range []struct {
+		Design
+		want string
+	}{
+		{Design{Groups: letters("aaaabbbb"), Subjects: letters("11123444")}, "[]"},
+		{Design{Groups: letters("aaaaaabbbb"), Subjects: letters("1112223344")}, "[2 5]"},
+		{Design{Groups: letters("aabaabb"), Subjects: letters("1112222"), Paired: true}, "[1]"},
+	} {
+		if got := fmt.Sprint(must(c.LeftOut())); got != c.want {
+			t.Errorf("%v: got %s, want %s", c.Design, got, c.want)
+		}
 	}
 }
 
@@ -118,6 +163,7 @@ func TestRefusesWhatCannotBeTested(t *testing.T) {
 	for want, d := range map[string]Design{
 		"the same label":    {Groups: letters("aaaa")},
 		"no two members":    {Groups: letters("abcd")},
+		"only one subject":  {Groups: letters("aabb"), Subjects: letters("1122")},
 		"(--subjects)":      {Groups: letters("aabb"), Paired: true},
 		"in several groups": {Groups: letters("aabb"), Subjects: letters("1212")},
 		"in several strata": {Groups: letters("aabb"), Subjects: letters("1123"), Strata: letters("xyxy")},

@@ -29,7 +29,8 @@ def main() -> None:
             for label, units in enumerate(samples):
                 labels[units.astype(int)] = label
             between = pdist(labels.repeat(scans)[:, None]) > 0
-            return float(squared[between].mean() / squared[~between].mean())
+            apart = pdist(np.arange(labels.size).repeat(scans)[:, None]) > 0
+            return float(squared[between].mean() / squared[apart & ~between].mean())
 
         result = permutation_test(
             [np.flatnonzero(groups == label) for label in range(len(sizes))],

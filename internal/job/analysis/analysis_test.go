@@ -294,6 +294,20 @@ func TestRefusesBadSpecs(t *testing.T) {
 	}
 }
 
+// The members' blobs are in another store, so a job that read one before it refused would fail otherwise.
+func TestRefusesAtOnceWhatMemoryCannotHold(t *testing.T) {
+	members, _ := twoKinds(jobtest.Runner(t, local.Options{}), seed.Rand(8), 4)
+	r := jobtest.Runner(t, local.Options{Memory: 3 << 20, Threads: 1, Scratch: t.TempDir()})
+	for want, spec := range map[string]proto.Message{
+		"comparing 4000 members needs 366 MiB": &pb.DistanceJob{Comparison: &pb.Comparison{Members: slices.Repeat(members, 1000)}},
+		"--mix holds all members":              &pb.ClusterJob{Comparison: &pb.Comparison{Members: slices.Repeat(members, 75)}, K: []int64{2}, Mix: new(0.5)},
+	} {
+		if _, err := job.RunJob(t.Context(), r, spec); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestGolden(t *testing.T) {
 	ctx := t.Context()
 	graph := func(s store.Store, i int) *pb.Graph {
@@ -340,7 +354,7 @@ func TestGolden(t *testing.T) {
 		"f41d2221 -> 43027620": func(s store.Store) proto.Message {
 			return &pb.TrialsTask{Costs: costs(s), K: 4, Seeds: []uint64{1, 2, 3}}
 		},
-		"5531ba89 -> cdc908e2": func(s store.Store) proto.Message {
+		"e89379db -> cdc908e2": func(s store.Store) proto.Message {
 			return &pb.PermutationTask{SquaredDistances: costs(s), Design: &pb.Design{Groups: strings.Split("aaaabbbbcccc", "")}, Count: 500, Seed: 1}
 		},
 	} {

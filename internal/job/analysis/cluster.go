@@ -11,6 +11,7 @@ import (
 
 	"github.com/connectome/connectome/internal/clustering"
 	"github.com/connectome/connectome/internal/job"
+	"github.com/connectome/connectome/internal/mixing"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -18,7 +19,7 @@ const defaultTrials = 20
 
 // Cluster is the job of the command cluster.
 var Cluster = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.ClusterJob) (*pb.ClusterResult, error) {
-	if err := checkCluster(spec); err != nil {
+	if err := checkCluster(r, spec); err != nil {
 		return nil, err
 	}
 	c, err := prepare(ctx, r, spec.GetComparison())
@@ -63,9 +64,9 @@ var Cluster = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.Clu
 	return result, err
 })
 
-func checkCluster(spec *pb.ClusterJob) error {
+func checkCluster(r job.Runner, spec *pb.ClusterJob) error {
 	c := spec.GetComparison()
-	if err := cmp.Or(checkPairs(c), checkTrials(int(cmp.Or(spec.GetTrials(), defaultTrials)))); err != nil {
+	if err := cmp.Or(checkPairs(r, c), checkTrials(int(cmp.Or(spec.GetTrials(), defaultTrials)))); err != nil {
 		return err
 	}
 	n := len(c.GetMembers())
@@ -86,7 +87,8 @@ func checkCluster(spec *pb.ClusterJob) error {
 	case methodOf(c) != pb.Method_METHOD_TOP || !isWhole(c.GetPart()):
 		return errors.New("--mix weighs top against adj, and goes with no other --method or --part")
 	}
-	return nil
+	nodes := min(c.GetMembers()[0].GetGraph().GetNodes(), 1<<22) // beyond any machine, but short of an overflow
+	return checkMemory(r, "--mix holds all members at once, which", mixing.Memory(nodes, int64(n)))
 }
 
 func scoreLabels(score *pb.ClusterScore, best clustering.Trial, trials []clustering.Trial, labels []string) {

@@ -59,11 +59,13 @@ func checkOptions(c *pb.Comparison) error {
 }
 
 // checkPairs refuses too few or too many members to compare pair by pair.
-func checkPairs(c *pb.Comparison) error {
-	if n := len(c.GetMembers()); n < 2 || n > MaxMembers {
+func checkPairs(r job.Runner, c *pb.Comparison) error {
+	n := int64(len(c.GetMembers()))
+	if n < 2 || n > MaxMembers {
 		return fmt.Errorf("a comparison needs from 2 to %d members, and this has %d", MaxMembers, n)
 	}
-	return nil
+	const pairMemory = 3 * 8 // the distances of births, of deaths and of both
+	return checkMemory(r, fmt.Sprintf("comparing %d members", n), pairMemory*n*n)
 }
 
 // prepare decomposes the members. The caller must release the result.

@@ -18,6 +18,9 @@ import (
 
 // Distance is the job of the command distance.
 var Distance = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.DistanceJob) (*pb.DistanceResult, error) {
+	if err := checkPairs(r, spec.GetComparison()); err != nil {
+		return nil, err
+	}
 	ordered, err := withOrder(spec.GetComparison(), spec.GetOrder())
 	if err != nil {
 		return nil, err
@@ -55,7 +58,7 @@ func withOrder(c *pb.Comparison, order float64) (*pb.Comparison, error) {
 	case baseline.Is(method):
 		return nil, fmt.Errorf("the method %s has no order", word.Of(method))
 	}
-	return c, checkPairs(c)
+	return c, nil
 }
 
 func (c comparison) distances(ctx context.Context, order float64) (d topology.Distances, err error) {

@@ -18,7 +18,7 @@ const MaxPermutations = 100_000_000
 
 // GroupTest is the job of the command test.
 var GroupTest = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.GroupTestJob) (*pb.GroupTestResult, error) {
-	result, err := planTest(spec)
+	result, err := planTest(r, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +54,8 @@ var GroupTest = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.G
 })
 
 // planTest checks the design before any graph is read, and says how many labellings will be tried.
-func planTest(spec *pb.GroupTestJob) (*pb.GroupTestResult, error) {
-	if err := checkPairs(spec.GetComparison()); err != nil {
+func planTest(r job.Runner, spec *pb.GroupTestJob) (*pb.GroupTestResult, error) {
+	if err := checkPairs(r, spec.GetComparison()); err != nil {
 		return nil, err
 	}
 	if labels, n := len(spec.GetDesign().GetGroups()), len(spec.GetComparison().GetMembers()); labels != n {
@@ -90,7 +90,7 @@ func permutationTasks(spec *pb.GroupTestJob, plan *pb.GroupTestResult, squared *
 	return tasks
 }
 
-var permutationTask = job.DefineTask(1, func(ctx context.Context, blobs store.Store, spec *pb.PermutationTask) (*pb.PermutationCount, error) {
+var permutationTask = job.DefineTask(2, func(ctx context.Context, blobs store.Store, spec *pb.PermutationTask) (*pb.PermutationCount, error) {
 	squared, _, err := readSquare(ctx, blobs, spec.GetSquaredDistances())
 	if err != nil {
 		return nil, err

@@ -33,9 +33,6 @@ func newMixture(ctx context.Context, r job.Runner, members []*pb.Member, weight 
 	floats.Scale(1-weight, space.Costs)
 	floats.AddScaled(space.Costs, weight, top.Costs)
 	m := &mixture{&pb.Mixture{Nodes: members[0].GetGraph().GetNodes(), Weight: weight}, space}
-	if err := checkMemory(r, "--mix holds all members at once, which", mixing.Memory(m.GetNodes(), int64(len(members)))); err != nil {
-		return nil, err
-	}
 	vectors, err := vectorsOf(ctx, r, members...)
 	for _, v := range vectors {
 		m.Members = append(m.Members, v.GetValues())
