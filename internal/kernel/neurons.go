@@ -10,7 +10,10 @@ func rowBlocks(size, cols int) func(yield func(start, end int) bool) {
 			panic("kernel: matrix with a partial row")
 		}
 		block := cols * max(64, 4096/cols)
-		for start := 0; start < size && yield(start, min(start+block, size)); start += block {
+		for start := 0; start < size; start += block {
+			if !yield(start, min(start+block, size)) {
+				return
+			}
 		}
 	}
 }
