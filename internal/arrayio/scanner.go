@@ -182,6 +182,9 @@ func (s *scanner) numbers(dst []float64, column int) error {
 }
 
 func markAdvice(cell []byte) string {
+	if bytes.HasPrefix(cell, []byte("{'")) {
+		return ": from NetworkX, save with write_weighted_edgelist"
+	}
 	if len(bytes.Trim(cell, "+-0123456789., '\u00a0\u202f")) == 0 && bytes.ContainsAny(cell, ".,") {
 		return ": save with one kind of decimal mark, and no thousands separators"
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ var indexTitles = []string{"", "unnamed: 0", "index", "id", "node", "roi", "regi
 func (t frame) readMatrix(options Options) (a *Array, notes []string, err error) {
 	if top := t.rows[0].cells; t.header == nil && options.Header == nil && len(t.rows) > 1 && len(top) > 1 && t.areIDs(top[1:]) {
 		// A corner that is empty, or the column's only word, marks a header of numbers.
-		if top[0] == "" && !slices.Contains(t.column(0)[1:], "") && (!options.Graph || !t.isSquare()) ||
+		if top[0] == "" && !slices.Contains(t.column(0)[1:], "") && (!options.Graph || !t.hasBlankDiagonal()) ||
 			kindOf(top[0], t.mark) == word && (slices.Contains(indexTitles, strings.ToLower(top[0])) || t.count(t.column(0), word) == 1) {
 			_ = t.takeHeader() // there is a row below it
 		}
@@ -113,6 +114,32 @@ func (t frame) readMatrix(options Options) (a *Array, notes []string, err error)
 	if options.Graph && t.trimmed && t.header == nil && t.isTriangle() {
 		return nil, nil, errors.New("it is a triangle with an empty column beside it, so its diagonal may be missing: write the diagonal out")
 	}
+	if !options.Graph && options.RowNames == nil {
+		return dropClocks(a, notes)
+	}
+	return a, notes, nil
+}
+
+// hasBlankDiagonal tells a square of counts whose diagonal is left blank from a table with numbered rows and columns, which
+// is square too, and symmetric.
+func (t *frame) hasBlankDiagonal() bool {
+	top, second := t.rows[0].cells, t.rows[1].cells
+	return len(second) > 1 && second[1] == "" && t.count(second, otherNumber) == 0 && (top[1] != "0" || !countsUp(top[1:])) && t.isSquare()
+}
+
+// clockTitle matches the titles of a column that times or counts samples, with any unit.
+var clockTitle = regexp.MustCompile(`(?i)^(t|tr|time(point|stamp|step)?s?|sec(ond)?s?|frames?|volume|sample|index|unnamed: 0(\.\d)?)([ _.]?[(\[]?(m?s|sec|seconds|min)[)\]]?)?$`)
+
+// dropClocks leaves out the leading columns of activations that are titled as a clock is, and only ever rise.
+func dropClocks(a *Array, notes []string) (*Array, []string, error) {
+	for a.Shape[1] > 1 && a.LabelsOf(1) != nil && clockTitle.MatchString(a.Labels[1][0]) {
+		times, err := Values[float64](a.Index(1, 0))
+		if err != nil || !slices.IsSorted(times) || times[0] == times[len(times)-1] {
+			return a, notes, err
+		}
+		notes = append(notes, fmt.Sprintf("the column %q is read as times, and is no neuron", a.Labels[1][0]))
+		a = a.Slice(1, 1, a.Shape[1])
+	}
 	return a, notes, nil
 }
 
@@ -142,7 +169,8 @@ func (t *frame) judgeIDs(cells, beside []string, line, role, flag string) (bool,
 		return true, nil
 	case amongFractions && len(cells) >= 8:
 		return true, nil
-	case counting && cells[0] == "0" && len(cells) >= 3, counting && len(cells) >= 6:
+	case counting && cells[0] == "0" && len(cells) >= 3, counting && len(cells) >= 6,
+		line == "row" && len(cells) >= 4 && t.count(beside, otherNumber) == len(beside):
 		return false, fmt.Errorf("its first %s, %s, may be %s or data: say which with %s or --no-%s", line, List(cells, 4), role, flag, flag[2:])
 	default:
 		return false, nil
