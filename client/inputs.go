@@ -44,7 +44,8 @@ type Inputs struct {
 	SplitLabels []string
 	// Window, if positive, makes a member of each run of that many samples. They start Step apart, by default a whole window.
 	Window, Step int
-	// Samples is "equal" to cut every member to the least number of samples, or "all" to accept very unequal numbers.
+	// Samples is "equal" to thin every member to the least number of samples, "first" to cut time series to that, or "all"
+	// to accept very unequal numbers.
 	Samples string
 }
 

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/connectome/connectome/internal/array"
 )
@@ -34,7 +33,7 @@ type Array struct {
 	// offset and strides count elements.
 	offset  int
 	strides []int
-	// data returns the elements, aligned and in the host's byte order. Views share it, so it works once.
+	// data returns the elements in the host's byte order. Views share it, so it works once.
 	data func() ([]byte, error)
 	// texts stands in for data in an array of Text.
 	texts func() ([]string, error)
@@ -94,9 +93,10 @@ func denseStrides(shape []int, columnMajor bool) []int {
 	return strides
 }
 
-// native returns elements of the given size aligned and in the host's byte order. It copies only if it must.
+// native returns elements of the given size in the host's byte order. It does not align them: np.savez leaves its entries at
+// any offset, amd64 and arm64 load from there, and a task aligns each range that it reads.
 func native(data []byte, size int, bigEndian bool) ([]byte, error) {
-	if size == 1 || !bigEndian && uintptr(unsafe.Pointer(unsafe.SliceData(data)))%uintptr(size) == 0 {
+	if size == 1 || !bigEndian {
 		return data, nil
 	}
 	copied, err := allocateBytes(len(data))
@@ -107,7 +107,7 @@ func native(data []byte, size int, bigEndian bool) ([]byte, error) {
 	return copied, Parallel((len(data)+shareSize-1)/shareSize, func(i int) error {
 		share := copied[i*shareSize : min((i+1)*shareSize, len(data))]
 		copy(share, data[i*shareSize:])
-		for at := 0; bigEndian && at+size <= len(share); at += size {
+		for at := 0; at+size <= len(share); at += size {
 			slices.Reverse(share[at : at+size])
 		}
 		return nil

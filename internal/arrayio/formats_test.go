@@ -263,6 +263,22 @@ func TestPlainArraysAreReadInPlace(t *testing.T) {
 	}
 }
 
+func TestUnalignedEntriesAreReadInPlace(t *testing.T) {
+	var archive bytes.Buffer
+	z := zip.NewWriter(&archive)
+	for _, name := range []string{"a.npy", "ab.npy"} { // one of them lies at an odd offset
+		must(must(z.CreateHeader(&zip.FileHeader{Name: name})).Write(append(npyHeader(300, 300), make([]byte, 8*300*300)...)))
+	}
+	must(0, z.Close())
+	f := must(Open(save(t, "m.npz", archive.Bytes()), Options{}))
+	for _, a := range f.Arrays {
+		if offset := uintptr(unsafe.Pointer(&must(Values[float64](a))[0])) - uintptr(unsafe.Pointer(&f.contents.mapped[0])); offset > uintptr(archive.Len()) {
+			t.Errorf("%s was copied", a.Name)
+		}
+	}
+	must(0, f.Close())
+}
+
 func TestWrittenArraysReadBack(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"out.npz", "out.safetensors"} {

@@ -90,7 +90,7 @@ type number interface {
 	int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64
 }
 
-// view returns aligned data as elements.
+// view returns data as elements.
 func view[S number](data []byte) []S {
 	return unsafe.Slice((*S)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(S(0))))
 }

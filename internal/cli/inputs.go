@@ -25,7 +25,7 @@ type inputFlags struct {
 	Split       string      `group:"Input" help:"Make a member of each label's samples. The labels are a KEY of the same file, FILE[:KEY] or TABLE[:COLUMN]." placeholder:"LABELS"`
 	Window      int         `group:"Input" help:"Make a member of each run of N samples." placeholder:"N"`
 	Step        int         `group:"Input" help:"Samples from one window to the next (default: a whole window)." placeholder:"N"`
-	Samples     string      `group:"Input" help:"For unequal numbers of samples: equal cuts each member to the least, all keeps them." placeholder:"equal|all"`
+	Samples     string      `group:"Input" help:"For unequal numbers of samples: equal thins each member to the least, first cuts it to that (for time series), all keeps them." placeholder:"equal|first|all"`
 	Nodes       string      `group:"Input" help:"The number of nodes, or a file of their names (default for edge lists: the union over all inputs)." placeholder:"N|FILE"`
 	DropMissing bool        `group:"Input" help:"Drop from every member the nodes that have only gaps in some member."`
 	Header      *bool       `group:"Input" help:"Whether a text file's first row of numbers is a header (default: judged from the file)." negatable:""`

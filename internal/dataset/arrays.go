@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/input"
 )
 
-// Arrays names a user's own arrays, each as FILE or FILE:KEY. The test set is optional.
+// Arrays names a user's own arrays, each as FILE or FILE:KEY, and labels also as TABLE[:COLUMN]. The test set is optional.
 type Arrays struct {
 	Inputs, Labels, TestInputs, TestLabels string
 	// ChannelsLast, if not nil, says where inputs of four axes have their channels.
@@ -52,14 +53,14 @@ func (s *Samples) read(inputs, labels string, channelsLast *bool) ([]string, err
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // read only
+	if a, err = input.WithoutLabels(a, file.Path, labels); err != nil {
+		return nil, err
+	}
 	if err := s.take(a, channelsLast); err != nil {
 		return nil, err
 	}
-	names, err := readLabels(labels)
-	if err == nil && len(names) != a.Shape[0] {
-		err = fmt.Errorf("%s has %d samples, and %s has %d labels", inputs, a.Shape[0], labels, len(names))
-	}
-	return names, err
+	found, err := input.LabelsInOrder(labels, a.Shape[0], "samples of "+inputs)
+	return found.Labels, err
 }
 
 func (s *Samples) take(a *arrayio.Array, channelsLast *bool) (err error) {
@@ -89,16 +90,4 @@ func (s *Samples) take(a *arrayio.Array, channelsLast *bool) (err error) {
 		return fmt.Errorf("%s: sample %d has a value that is missing or infinite", a.Name, 1+i/(a.Len()/a.Shape[0]))
 	}
 	return nil
-}
-
-func readLabels(source string) ([]string, error) {
-	a, file, err := arrayio.OpenArray(source)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // read only
-	if len(a.Squeeze().Shape) > 1 {
-		return nil, fmt.Errorf("%s is %s, and must hold one label for each sample", a.Name, arrayio.FormatShape(a.Shape))
-	}
-	return a.Strings()
 }

@@ -160,6 +160,27 @@ func TestBadFilesAreNamed(t *testing.T) {
 	}
 }
 
+func TestLabelsInText(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{
+		"x.csv": "0.5,2\n3,4\n5,6\n", "bare.csv": "dog\ncat\ndog\n", "table.csv": "id;Animal;age\r\n1;dog;3\r\n2;cat;4\r\n3;dog;5\r\n",
+		"both.csv": "label,a,b\n10,0.5,2\n9,3,4\n10,5,6\n",
+	} {
+		jobtest.Must(0, os.WriteFile(name, []byte(text), 0o600))
+	}
+	train := Samples{nil, []float32{0.5, 2, 3, 4, 5, 6}, []int32{1, 0, 1}, []int{2}}
+	for source, classes := range map[Arrays][]string{
+		{Inputs: "x.csv", Labels: "bare.csv"}:          {"cat", "dog"},
+		{Inputs: "x.csv", Labels: "table.csv:animal"}:  {"cat", "dog"},
+		{Inputs: "both.csv", Labels: "both.csv:label"}: {"9", "10"},
+	} {
+		got, err := FromArrays(source)
+		if diff := cmp.Diff(&Set{Train: train, Classes: classes}, got); err != nil || diff != "" {
+			t.Errorf("%v: %v\n%s", source, err, diff)
+		}
+	}
+}
+
 func TestArrays(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "data.npz")
 	jobtest.Must(0, arrayio.Save(path,
@@ -184,7 +205,7 @@ func TestArrays(t *testing.T) {
 		"set dataset.channels_last":   {Inputs: key("photos"), Labels: key("names")},
 		"gap: sample 2":               {Inputs: key("gap"), Labels: key("names")},
 		"three has 3 labels":          {Inputs: key("rows"), Labels: key("three")},
-		"one label for each sample":   {Inputs: key("rows"), Labels: key("rows")},
+		"not a vector of labels":      {Inputs: key("rows"), Labels: key("rows")},
 		`"b" has no training samples`: {key("rows"), key("numbers"), key("rows"), key("names"), nil},
 		"the shape and the type":      {key("rows"), key("names"), key("photos"), key("names"), new(false)},
 	} {

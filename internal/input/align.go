@@ -76,6 +76,8 @@ func (l *loader) orders() (reference *draft, orders [][]int, err error) {
 	return reference, orders, nil
 }
 
+func (d *draft) layerKeys() []string { return each(d.layers, func(l layer) string { return l.key }) }
+
 // align puts named nodes in one order, where their identity matters.
 func (l *loader) align() error {
 	if !l.needs.Aligned && !l.Concat {
@@ -85,7 +87,11 @@ func (l *loader) align() error {
 	if err != nil {
 		return err
 	}
+	wanted := reference.layerKeys()
 	for i, d := range l.drafts {
+		if order, mismatch := findOrder(d.layerKeys(), wanted); mismatch == "" && !slices.IsSorted(order) {
+			return fmt.Errorf("%s has its layers in another order than %s: name them in one order, as in %s:%s", d.origin, reference.origin, d.path, strings.Join(wanted, ","))
+		}
 		if orders[i] != nil {
 			l.notes.add(d.origin, "nodes put in the order of %s, by name", reference.origin)
 		} else if isAutomatic(d.nodes) && !isAutomatic(reference.nodes) {

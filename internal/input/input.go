@@ -67,8 +67,8 @@ func (o Options) validate() error {
 		return errors.New("--split and --window both divide the samples: give one")
 	case !slices.Contains([]string{"", "float32", "float64"}, o.Precision):
 		return fmt.Errorf("--precision is float32 or float64, not %q", o.Precision)
-	case !slices.Contains([]string{"", "equal", "all"}, o.Samples):
-		return fmt.Errorf("--samples is equal or all, not %q", o.Samples)
+	case !slices.Contains([]string{"", "equal", "first", "all"}, o.Samples):
+		return fmt.Errorf("--samples is equal, first or all, not %q", o.Samples)
 	}
 	return nil
 }

@@ -112,6 +112,7 @@ func TestFoldersAndPatterns(t *testing.T) {
 	expect(t, "*/s2.CSV", Options{}, Needs{}, filepath.FromSlash("d/s2.CSV [] [1 2 3]; e/s2.CSV [] [1 2 3]"))
 	expect(t, "*/s2.CSV", Options{}, Needs{One: true}, "!takes one graph")
 	expect(t, ".", Options{}, Needs{}, "!only d/, e/")
+	expect(t, "d/*.csv", Options{}, Needs{Tables: []string{"d/groups.csv:group"}}, "s10.csv [] [1 2 3]")
 	expect(t, "absent.npz:key", Options{}, Needs{}, "!absent.npz: ")
 }
 
@@ -168,9 +169,55 @@ func TestSamples(t *testing.T) {
 	expect(t, "n.npz", on(Options{Window: 3, Step: 2}), Needs{}, "n.npz[0:3] [] [0 1 2 3 4 5]; n.npz[2:5] [] [4 5 6 7 8 9]")
 	expect(t, "a.csv", on(Options{Window: 4}), Needs{}, "!fewer than --window 4")
 	expect(t, "a.csv b.csv", on(Options{}), Needs{EqualSamples: true}, "!--samples equal")
-	expect(t, "a.csv b.csv", on(Options{Samples: "equal"}), Needs{EqualSamples: true}, "a.csv [x y] [1 2 3 4 5 6]; b.csv [y x] [8 7 10 9 12 11]")
+	expect(t, "a.csv b.csv", on(Options{Samples: "first"}), Needs{EqualSamples: true}, "a.csv [x y] [1 2 3 4 5 6]; b.csv [y x] [8 7 10 9 12 11]")
 	must(load(t, "a.csv b.csv", on(Options{Samples: "all"}), Needs{EqualSamples: true}))
 	must(load(t, "b.csv n.npz", on(Options{}), Needs{EqualSamples: true}))
+}
+
+func TestEqualSamplesKeepEveryClass(t *testing.T) {
+	inFolder(t)
+	must(0, arrayio.Save("a.npz", ramp("long", 400, 2), ramp("short", 200, 2)))
+	l := must(load(t, "a.npz:long a.npz:short", Options{Activations: true, Samples: "equal"}, Needs{}))
+	values := must(array.Get[float64](t.Context(), l.store, l.Members[0].GetGraph().GetActivations().GetValues()))
+	late, odd := 0, 0
+	for row := range slices.Chunk(values, 2) {
+		sample := int(row[0]) / 2
+		late, odd = late+sample/200, odd+sample%2
+	}
+	if len(values) != 400 || late != 100 || odd < 75 || odd > 125 {
+		t.Errorf("of %d samples, %d are from the second half and %d are odd", len(values)/2, late, odd)
+	}
+}
+
+func TestLabelsBesideActivations(t *testing.T) {
+	inFolder(t, "t.csv", "x,Class,y\n1,7,2\n3,7,4\n5,7,6\n", "row.txt", "b b b\n", "saved.txt", strings.Repeat("1.000000000000000000e+01\n", 3), "d/.keep", "")
+	must(0, arrayio.Save("d/a.npz", ramp("fc", 3, 2), arrayio.Slice("y", []int64{1, 1, 1})))
+	must(0, arrayio.Save("d/b.npz", ramp("fc", 3, 2)))
+	by := func(labels string) Options { return Options{Activations: true, Split: labels} }
+	expect(t, "t.csv", by("t.csv:class"), Needs{}, "t.csv[label=7] [x y] [1 2 3 4 5 6]")
+	expect(t, "d", by("d/a.npz:y"), Needs{}, "a.npz[label=1] [] [0 1 2 3 4 5]; b.npz[label=1] [] [0 1 2 3 4 5]")
+	expect(t, "d/b.npz", by("row.txt"), Needs{}, "b.npz[label=b] [] [0 1 2 3 4 5]")
+	expect(t, "d/b.npz", by("saved.txt"), Needs{}, "b.npz[label=10] [] [0 1 2 3 4 5]")
+}
+
+func TestLayersInAnotherOrderAreNotPooled(t *testing.T) {
+	inFolder(t)
+	must(0, arrayio.Save("a.npz", ramp("p", 3, 2), ramp("q", 3, 2)))
+	must(0, arrayio.Save("b.npz", ramp("q", 3, 2), ramp("p", 3, 2)))
+	expect(t, "a.npz:* b.npz:*", Options{Activations: true, Concat: true}, Needs{}, "!as in b.npz:p,q")
+	must(load(t, "a.npz:* b.npz:p,q", Options{Activations: true, Concat: true}, Needs{}))
+}
+
+func TestErrorsInLargeColumnMajorGraphs(t *testing.T) {
+	const n = mostTransposed + 1
+	for want, value := range map[string]float32{"!row 9, column 4 is NaN": float32(math.NaN()), "!row 9, column 4 is 5": 5} {
+		values := slices.Repeat([]float32{1}, n*n)
+		values[3*n+8] = value
+		l := &loaded{store: store.NewTransient("")}
+		l.Set = must(Load(t.Context(), l.store, []Source{{Arrays: []*arrayio.Array{arrayio.FromSlice("m", values, n, n).Transpose()}}}, Options{}, Needs{}, func(string) {}))
+		_, err := l.spell(t)
+		check(t, "a column-major graph", "", err, want)
+	}
 }
 
 func TestAlignment(t *testing.T) {
@@ -211,6 +258,8 @@ func TestEdgeLists(t *testing.T) {
 	expect(t, "a.txt", Options{Nodes: "3"}, Needs{}, "a.txt [] [5 0 0]")
 	expect(t, "one.txt", Options{Nodes: "3"}, Needs{}, "one.txt [1 2 3] [0 4 0]")
 	expect(t, "one.txt", Options{Nodes: "names.txt"}, Needs{}, "one.txt [p q r] [0 4 0]")
+	must(0, os.WriteFile("four.txt", []byte("p\nq\nr\ns\n"), 0o600))
+	expect(t, "one.txt", Options{Nodes: "four.txt"}, Needs{}, "!from 0 or from 1")
 	expect(t, "b.txt", Options{Nodes: "3"}, Needs{}, `!b.txt has the node "7"`)
 	expect(t, "conflict.txt", Options{}, Needs{}, "!conflict.txt has conflicting rows for the nodes x and y, with the weights 1 and 2")
 }

@@ -49,7 +49,7 @@ func (s *Set) Label(values []string) (Labeling, error) {
 func (s *Set) LabelBy(source string) (Labeling, error) {
 	firsts, unitOf := s.units()
 	if isBinary(source) {
-		return s.labelInOrder(func(count int, things string) (Labeling, error) { return labelsInOrder(source, count, things) })
+		return s.labelInOrder(func(count int, things string) (Labeling, error) { return LabelsInOrder(source, count, things) })
 	}
 	t, err := readTable(source)
 	if err != nil {

@@ -209,7 +209,10 @@ func (l *loader) uniteNamed(lists []*draft, list *nodeList) error {
 		}
 		list = &nodeList{len(ids), ids, ids}
 	}
-	names := list.place(places)
+	names, err := list.place(places)
+	if err != nil {
+		return fmt.Errorf("--nodes %s: %w", l.Nodes, err)
+	}
 	return arrayio.Parallel(len(lists), func(i int) error {
 		d := lists[i]
 		own := each(d.edges.Names, func(name string) int32 { return places[name] })
@@ -224,7 +227,7 @@ func (l *loader) uniteNamed(lists []*draft, list *nodeList) error {
 
 // place sets the place of each node that edge lists use and the list has, and returns the nodes' names. Where the list has
 // no ids that they use, their numbers count its nodes: from 0, or from 1 if they reach its size.
-func (list *nodeList) place(places map[string]int32) []string {
+func (list *nodeList) place(places map[string]int32) ([]string, error) {
 	found := false
 	for _, keys := range [][]string{list.names, list.ids} {
 		for i, key := range keys {
@@ -234,21 +237,24 @@ func (list *nodeList) place(places map[string]int32) []string {
 		}
 	}
 	if found {
-		return list.names
+		return list.names, nil
 	}
 	first := 0
-	if _, reached := places[strconv.Itoa(list.size)]; reached {
-		if _, zero := places["0"]; !zero {
-			first = 1
-		}
+	_, zero := places["0"]
+	_, reached := places[strconv.Itoa(list.size)]
+	if reached && !zero {
+		first = 1
 	}
 	for name := range places {
 		if n, err := strconv.Atoi(name); err == nil && n >= first && n-first < list.size && !strings.HasPrefix(name, "+") {
-			places[name] = int32(n - first)
+			places[name], found = int32(n-first), true
 		}
 	}
-	if list.names == nil && first == 1 {
-		return numbers(first, list.size)
+	switch {
+	case list.names == nil && first == 1:
+		return numbers(first, list.size), nil
+	case list.names != nil && found && !zero && !reached:
+		return nil, fmt.Errorf("no edge has the node 0 or %d, so the numbers may count from 0 or from 1: write each node's number before its name", list.size)
 	}
-	return list.names
+	return list.names, nil
 }

@@ -118,6 +118,11 @@ func (o Options) draftsOf(e entry, f *arrayio.File) ([]*draft, error) {
 				return nil, err
 			}
 		}
+		if f.Format == "text" {
+			if arrays[0], err = WithoutLabels(arrays[0], f.Path, o.Split); err != nil {
+				return nil, err
+			}
+		}
 		drafts, err = o.activationDrafts(base, arrays)
 	} else {
 		for _, a := range arrays {

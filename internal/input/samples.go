@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/connectome/connectome/internal/arrayio"
+	"github.com/connectome/connectome/internal/seed"
 )
 
 const (
@@ -92,7 +93,7 @@ func (l *loader) split() error {
 	for _, d := range l.drafts {
 		labels := d.sampleLabels
 		if path, _ := arrayio.SplitSuffix(l.Split); labels == nil && shared == nil && exists(path) {
-			found, err := labelsInOrder(l.Split, d.samples(), "samples of "+d.origin)
+			found, err := LabelsInOrder(l.Split, d.samples(), "samples of "+d.origin)
 			if err != nil {
 				return err
 			}
@@ -180,13 +181,36 @@ func (l *loader) levelSamples() error {
 	case least < leastSamples:
 		return fmt.Errorf("%s has %d samples x %d neurons, and a correlation needs at least %d samples", fewest.origin, least, fewest.size, leastSamples)
 	case l.Samples == "equal" && most.samples() > least:
+		l.notes.add("", "every member is thinned to %d samples, spread over all of its own; for time series, use --samples first", least)
+		return l.forEach(func(d *draft) error { return l.thin(d, least) })
+	case l.Samples == "first" && most.samples() > least:
 		for _, d := range l.drafts {
 			d.values = d.values.Slice(0, 0, least)
 		}
 		l.notes.add("", "every member is cut to its first %d samples", least)
 	case l.Samples == "" && l.needs.EqualSamples && float64(most.samples()) > mostSampleRatio*float64(least):
-		return fmt.Errorf("%s has %d samples and %s has %d. Fewer samples give larger correlations by chance, so groups would form by sample count: choose --samples equal to use the first %d of each, or --samples all",
+		return fmt.Errorf("%s has %d samples and %s has %d. Fewer samples give larger correlations by chance, so groups would form by sample count: choose --samples equal to use %d from all over each, --samples first for time series, or --samples all",
 			fewest.origin, least, most.origin, most.samples(), least)
 	}
 	return nil
+}
+
+// thin keeps one sample from each of count equal stretches, so that classes keep their shares if the samples are sorted by
+// them. It draws the sample, since a fixed stride would lose classes that take turns.
+func (l *loader) thin(d *draft, count int) error {
+	total := d.samples()
+	if total == count {
+		return nil
+	}
+	_, err := l.refuseGaps(d, nil)
+	if err != nil {
+		return err
+	}
+	r := seed.Rand(0, "samples")
+	rows := each(indices(count), func(i int) int {
+		from, to := i*total/count, (i+1)*total/count
+		return from + r.IntN(to-from)
+	})
+	d.values, err = take(d.values, rows, nil, bothTriangles)
+	return err
 }

@@ -50,6 +50,7 @@ func splitExtension(path string) (stem, extension string) {
 // expand lists the files of folders and patterns. The files of tables are left out of them.
 func expand(sources []Source, tables []string, n *notes) ([]entry, error) {
 	var entries []entry
+	noMembers := statAll(slices.DeleteFunc(slices.Clone(tables), holdsMatrices))
 	for _, source := range sources {
 		if source.Path == "" {
 			if source.Arrays == nil && source.Edges == nil {
@@ -58,7 +59,7 @@ func expand(sources []Source, tables []string, n *notes) ([]entry, error) {
 			entries = append(entries, entry{Source: source})
 			continue
 		}
-		paths, keys, err := find(source.Path, statAll(tables), n)
+		paths, keys, err := find(source.Path, noMembers, n)
 		if err != nil {
 			return nil, err
 		}
@@ -76,6 +77,20 @@ func expand(sources []Source, tables []string, n *notes) ([]entry, error) {
 	return entries, nil
 }
 
+// holdsMatrices reports whether the labels FILE:KEY lie beside matrices, so that their file is a member too.
+func holdsMatrices(source string) bool {
+	path, key := arrayio.SplitSuffix(source)
+	if key == "" || !isBinary(source) {
+		return false
+	}
+	f, err := arrayio.Open(path, arrayio.Options{})
+	if err != nil {
+		return false // reading the labels reports it
+	}
+	defer f.Close() //nolint:errcheck // read only
+	return len(f.Candidates()) > 0
+}
+
 // find returns the files that FILE[:KEYS] stands for. A shell cannot expand a pattern that has keys after it, so that is done here.
 func find(source string, tables []os.FileInfo, n *notes) (paths []string, keys string, err error) {
 	path, keys := arrayio.SplitSuffix(source)
@@ -89,12 +104,16 @@ func find(source string, tables []os.FileInfo, n *notes) (paths []string, keys s
 	if colon := strings.LastIndexByte(source, ':'); colon > len(filepath.VolumeName(source)) {
 		path, keys = source[:colon], source[colon+1:]
 	}
-	if paths, _ = filepath.Glob(path); len(paths) == 0 { // a malformed pattern is a missing file
+	paths, _ = filepath.Glob(path) // a malformed pattern is a missing file
+	paths = slices.DeleteFunc(paths, func(match string) bool { return isHidden(match) && !isHidden(path) || isAmong(match, tables) })
+	if len(paths) == 0 {
 		return nil, "", fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
 	slices.SortFunc(paths, arrayio.CompareNatural)
 	return paths, keys, nil
 }
+
+func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
 
 func listFolder(dir string, tables []os.FileInfo, n *notes) ([]string, error) {
 	entries, err := os.ReadDir(dir)
@@ -106,7 +125,7 @@ func listFolder(dir string, tables []os.FileInfo, n *notes) ([]string, error) {
 		path := filepath.Join(dir, e.Name())
 		stem, extension := splitExtension(path)
 		switch {
-		case strings.HasPrefix(e.Name(), "."), slices.Contains(companions, strings.ToLower(stem)), isAmong(path, tables):
+		case isHidden(path), slices.Contains(companions, strings.ToLower(stem)), isAmong(path, tables):
 		case e.IsDir():
 			skipped = append(skipped, e.Name()+"/")
 		case slices.Contains(binaryExtensions, extension), slices.Contains(textExtensions, extension):

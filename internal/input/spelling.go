@@ -1,6 +1,9 @@
 package input
 
 import (
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -18,4 +21,20 @@ func FindRespelling(names []string) (first, second string, found bool) {
 		spellings[plain] = name
 	}
 	return "", "", false
+}
+
+// printedFloat matches what programs make of a number that was no integer type: 3.0, or np.savetxt's 3.000000000000000000e+00.
+var printedFloat = regexp.MustCompile(`^-?\d+\.(0+|\d+[eE][-+]\d+)$`)
+
+// shortenNumbers spells labels that are all numbers as an array's are, so that they sort by value and 3.0 is 3.
+func shortenNumbers(labels []string) {
+	if slices.ContainsFunc(labels, func(label string) bool { _, err := strconv.ParseFloat(label, 64); return err != nil }) {
+		return
+	}
+	for i, label := range labels {
+		if printedFloat.MatchString(label) {
+			x, _ := strconv.ParseFloat(label, 64) // it has just passed
+			labels[i] = strconv.FormatFloat(x, 'f', -1, 64)
+		}
+	}
 }

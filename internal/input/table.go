@@ -27,6 +27,8 @@ type table struct {
 	column string
 	// rows[0] is the header, unless the file turns out to have none.
 	rows []arrayio.Record
+	// numbered says that it had none, and rows[0] counts the columns.
+	numbered bool
 }
 
 // findTitle returns the first column with the earliest of titles that any has, in any letter case, or -1.
@@ -63,7 +65,7 @@ func readTable(source string) (*table, error) {
 	if start < 0 {
 		start = max(0, slices.IndexFunc(top, wide))
 	}
-	t := &table{path, column, records[start:]}
+	t := &table{path: path, column: column, rows: records[start:]}
 	if header := t.rows[0].Cells; len(header) == width-1 && findTitle(header[:1], idTitles...) < 0 { // R leaves out the corner
 		t.rows[0].Cells = append([]string{""}, header...)
 	}
@@ -93,7 +95,7 @@ func (t *table) cell(row, column int) string {
 
 // addHeader numbers the columns of a table that has no header.
 func (t *table) addHeader() {
-	t.rows = slices.Insert(t.rows, 0, arrayio.Record{Cells: numbers(1, usualWidth(t.rows))})
+	t.rows, t.numbered = slices.Insert(t.rows, 0, arrayio.Record{Cells: numbers(1, usualWidth(t.rows))}), true
 }
 
 // labelColumn returns the column that was asked for, or else the only one that is neither id nor an untitled index.
@@ -131,15 +133,23 @@ func (t *table) label(row, column int) (string, error) {
 
 // inOrder reads one row for each of count things. Their subjects are the ids, if the table has any.
 func (t *table) inOrder(count int, things string) (found Labeling, err error) {
+	if top := t.rows[0]; len(t.rows) == 1 && len(top.Cells) == count && t.column == "" { // a row vector
+		t.rows = each(top.Cells, func(cell string) arrayio.Record { return arrayio.Record{Line: top.Line, Cells: []string{cell}} })
+		t.addHeader()
+	}
 	last := len(t.header()) - 1
 	recurs := slices.ContainsFunc(t.rows[1:], func(r arrayio.Record) bool { return len(r.Cells) > last && r.Cells[last] == t.header()[last] })
 	// A row too few must not make a label of the header, nor a row too many a header of a label.
 	_, notNumber := strconv.ParseFloat(t.header()[last], 64)
-	if (recurs || notNumber == nil) && findTitle(t.header(), idTitles...) < 0 && (t.header()[last] != "0" || len(t.rows) != count+1) {
+	if (recurs || notNumber == nil) && !t.numbered && findTitle(t.header(), idTitles...) < 0 && (t.header()[last] != "0" || len(t.rows) != count+1) {
 		t.addHeader()
 	}
-	if len(t.rows)-1 != count {
-		return found, fmt.Errorf("%s has %d rows below its header (%s), for the %d %s, which match rows in order", t.path, len(t.rows)-1, arrayio.List(t.header(), 3), count, things)
+	switch rows := len(t.rows) - 1; {
+	case rows != count && t.numbered:
+		return found, fmt.Errorf("%s has %d rows, for the %d %s, which match rows in order", t.path, rows, count, things)
+	case rows != count:
+		return found, fmt.Errorf("%s has %d rows below its header (%s), for the %d %s, which match rows in order; if that is no header, add one",
+			t.path, rows, arrayio.List(t.header(), 3), count, things)
 	}
 	id, rows := findTitle(t.header(), idTitles...), indices(count + 1)[1:]
 	if last == 0 {
@@ -166,8 +176,8 @@ func isBinary(source string) bool {
 	return slices.Contains(binaryExtensions, extension)
 }
 
-// labelsInOrder reads one label for each of count things, from a vector in FILE[:KEY] or from TABLE[:COLUMN].
-func labelsInOrder(source string, count int, things string) (Labeling, error) {
+// LabelsInOrder reads one label for each of count things, from a vector in FILE[:KEY] or from TABLE[:COLUMN].
+func LabelsInOrder(source string, count int, things string) (Labeling, error) {
 	if !isBinary(source) {
 		t, err := readTable(source)
 		if err != nil {
@@ -200,6 +210,7 @@ func (t *table) labels(id int, rows []int) ([]string, error) {
 			return nil, err
 		}
 	}
+	shortenNumbers(labels)
 	if a, b, found := FindRespelling(labels); found {
 		return nil, fmt.Errorf("%s has the labels %+q (line %d) and %+q (line %d), which look like one: spell them alike, or clearly apart",
 			t.path, a, t.rows[rows[slices.Index(labels, a)]].Line, b, t.rows[rows[slices.Index(labels, b)]].Line)
@@ -212,4 +223,21 @@ func labelVector(a *arrayio.Array) ([]string, error) {
 		return nil, fmt.Errorf("%s is %s, not a vector of labels", a.Name, arrayio.FormatShape(a.Shape))
 	}
 	return a.Strings()
+}
+
+// WithoutLabels returns the table a, read from path, without the column that labels names if that is path:COLUMN.
+func WithoutLabels(a *arrayio.Array, path, labels string) (*arrayio.Array, error) {
+	_, title := arrayio.SplitSuffix(labels)
+	if len(a.Shape) != 2 || title == "" || !isAmong(path, statAll([]string{labels})) {
+		return a, nil
+	}
+	column := findTitle(a.LabelsOf(1), title)
+	if column < 0 {
+		return a, nil
+	}
+	rest, err := take(a, nil, slices.Delete(indices(a.Shape[1]), column, column+1), bothTriangles)
+	if err == nil {
+		rest.Labels = [][]string{a.LabelsOf(0), slices.Delete(slices.Clone(a.LabelsOf(1)), column, column+1)}
+	}
+	return rest, err
 }

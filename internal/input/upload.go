@@ -9,8 +9,8 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// mostTransposed is the largest column-major graph that is copied into rows, so that an error gives row and column the
-// right way round. A larger one is handed on as it lies, which for a symmetric matrix is the same graph.
+// mostTransposed is the largest column-major graph that is copied into rows, so that its errors are those of any other
+// layout. A larger one is handed on as it lies, which for a symmetric matrix is the same graph.
 const mostTransposed = 1024
 
 func (l *loader) upload(ctx context.Context, s store.Putter) error {
@@ -51,8 +51,10 @@ func (l *loader) putGraph(ctx context.Context, s store.Putter, d *draft) (g *pb.
 		values = values.Transpose()
 	}
 	stored, err := l.put(ctx, s, values)
-	if g.Source = (&pb.Graph_Matrix{Matrix: stored}); l.Activations {
+	if l.Activations {
 		g.Source = &pb.Graph_Activations{Activations: &pb.Activations{Values: stored, Transposed: transposed, Measure: l.Measure}}
+	} else {
+		g.Source, g.ColumnMajor = &pb.Graph_Matrix{Matrix: stored}, transposed
 	}
 	return g, err
 }

@@ -83,12 +83,21 @@ func (t *Tile[T]) eachSegment(upper, lower kernel.Matrix[T], visit func(i, j int
 	}
 }
 
+// inFile returns the row and column by which the user knows a place in the stored matrix.
+func (t *Tile[T]) inFile(i, j int) (row, column int) {
+	if t.Graph.GetColumnMajor() {
+		return j, i
+	}
+	return i, j
+}
+
 func (t *Tile[T]) findGap(upper, lower kernel.Matrix[T]) error {
 	search := func(m kernel.Matrix[T], rows, columns Span) error {
 		for i := range m.Rows {
 			for j, value := range m.Row(i) {
 				if value*0 != 0 && rows.Start+i != columns.Start+j {
-					return gapError(rows.Start+i, columns.Start+j, float64(value))
+					row, column := t.inFile(rows.Start+i, columns.Start+j)
+					return gapError(row, column, float64(value))
 				}
 			}
 		}
@@ -106,7 +115,8 @@ func (t *Tile[T]) findMismatch(upper, lower kernel.Matrix[T], greatest T) {
 	t.eachSegment(upper, lower, func(i, j int, above, below []T) {
 		for k := 0; k < len(above) && symmetry.Mismatch(s) == 0; k++ {
 			if difference := above[k] - below[k]; difference == greatest || difference == -greatest {
-				s.Row, s.Column = int64(t.Rows.Start+i), int64(t.Columns.Start+j+k)
+				row, column := t.inFile(t.Rows.Start+i, t.Columns.Start+j+k)
+				s.Row, s.Column = int64(row), int64(column)
 				s.Above, s.Below = float64(above[k]), float64(below[k])
 			}
 		}

@@ -217,7 +217,9 @@ type Graph struct {
 	Source  isGraph_Source `protobuf_oneof:"source"`
 	Weights Weights        `protobuf:"varint,6,opt,name=weights,proto3,enum=connectome.v1.Weights" json:"weights,omitempty"`
 	// The sizes of the consecutive layers that make up the nodes. Empty means one layer.
-	Layers        []int64 `protobuf:"varint,7,rep,packed,name=layers,proto3" json:"layers,omitempty"`
+	Layers []int64 `protobuf:"varint,7,rep,packed,name=layers,proto3" json:"layers,omitempty"`
+	// The matrix lies column by column. That is the same graph, but errors must swap rows and columns.
+	ColumnMajor   bool `protobuf:"varint,8,opt,name=column_major,json=columnMajor,proto3" json:"column_major,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -314,6 +316,13 @@ func (x *Graph) GetLayers() []int64 {
 		return x.Layers
 	}
 	return nil
+}
+
+func (x *Graph) GetColumnMajor() bool {
+	if x != nil {
+		return x.ColumnMajor
+	}
+	return false
 }
 
 type isGraph_Source interface {
@@ -522,7 +531,7 @@ var File_connectome_v1_graph_proto protoreflect.FileDescriptor
 
 const file_connectome_v1_graph_proto_rawDesc = "" +
 	"\n" +
-	"\x19connectome/v1/graph.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\"\xc8\x02\n" +
+	"\x19connectome/v1/graph.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\"\xeb\x02\n" +
 	"\x05Graph\x12\x14\n" +
 	"\x05nodes\x18\x01 \x01(\x03R\x05nodes\x12.\n" +
 	"\x06matrix\x18\x02 \x01(\v2\x14.connectome.v1.ArrayH\x00R\x06matrix\x124\n" +
@@ -530,7 +539,8 @@ const file_connectome_v1_graph_proto_rawDesc = "" +
 	"\vactivations\x18\x04 \x01(\v2\x1a.connectome.v1.ActivationsH\x00R\vactivations\x12/\n" +
 	"\x05edges\x18\x05 \x01(\v2\x17.connectome.v1.EdgeListH\x00R\x05edges\x120\n" +
 	"\aweights\x18\x06 \x01(\x0e2\x16.connectome.v1.WeightsR\aweights\x12\x16\n" +
-	"\x06layers\x18\a \x03(\x03R\x06layersB\b\n" +
+	"\x06layers\x18\a \x03(\x03R\x06layers\x12!\n" +
+	"\fcolumn_major\x18\b \x01(\bR\vcolumnMajorB\b\n" +
 	"\x06source\"\x8d\x01\n" +
 	"\vActivations\x12,\n" +
 	"\x06values\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\x06values\x12\x1e\n" +
