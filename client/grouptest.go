@@ -98,7 +98,7 @@ func (o TestOptions) design(set *input.Set) (*pb.Design, error) {
 	if o.Subjects.given() {
 		subjects, err = o.Subjects.of(set)
 	} else {
-		subjects.Labels = o.Labels.subjects(set, groups)
+		subjects.Labels, err = o.Labels.subjects(set, groups)
 	}
 	if err == nil && o.Strata.given() {
 		strata, err = o.Strata.of(set)
@@ -107,12 +107,16 @@ func (o TestOptions) design(set *input.Set) (*pb.Design, error) {
 }
 
 // subjects works out whose each member is. To take two scans of a subject for two subjects would make p too small.
-func (l Labels) subjects(set *input.Set, groups input.Labeling) []string {
+func (l Labels) subjects(set *input.Set, groups input.Labeling) ([]string, error) {
 	stated := false
 	if path, _ := arrayio.SplitSuffix(l.Table); path != "" {
 		for _, title := range []string{"participant_id", "subject", "subject_id", "participant"} {
+			column, err := set.LabelBy(path + ":" + title)
+			if err != nil && strings.Contains(err.Error(), "has no label") { // the column is there, with a gap
+				return nil, err
+			}
 			// A column that is the groups themselves asks whether a subject's scans are alike.
-			if column, err := set.LabelBy(path + ":" + title); err == nil && !slices.Equal(column.Labels, groups.Labels) {
+			if err == nil && !slices.Equal(column.Labels, groups.Labels) {
 				groups.Subjects, stated = column.Labels, true
 				break
 			}
@@ -127,5 +131,5 @@ func (l Labels) subjects(set *input.Set, groups input.Labeling) []string {
 			subjects[i] = match[1]
 		}
 	}
-	return subjects
+	return subjects, nil
 }
