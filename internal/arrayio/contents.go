@@ -11,6 +11,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/edsrzf/mmap-go"
+
+	"github.com/connectome/connectome/internal/pages"
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -58,6 +60,7 @@ func mapFile(path string) (contents, error) {
 		return contents{data: data}, err
 	}
 	mapped, err := mmap.Map(f, mmap.RDONLY, 0)
+	pages.Track(mapped)
 	return contents{mapped, mapped}, err
 }
 
@@ -65,6 +68,7 @@ func (c *contents) close() error {
 	if c.data = nil; c.mapped == nil {
 		return nil
 	}
+	pages.Untrack(c.mapped)
 	return c.mapped.Unmap()
 }
 

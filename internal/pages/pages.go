@@ -1,4 +1,5 @@
 // Package pages spares large buffers their page faults, which with small pages cost more than filling or sorting them.
+// It also keeps the pages of mapped files that have been read from counting against the memory budget.
 package pages
 
 import "unsafe"

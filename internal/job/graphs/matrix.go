@@ -19,7 +19,8 @@ func (t *Tile[T]) block(ctx context.Context, s store.Reader, rows, columns Span,
 		return m, copyBlock(ctx, s, m, a, rows, columns)
 	}
 	var err error
-	m.Data, err = array.Range(ctx, s, a, 0, n*n, m.Data)
+	t.whole, err = array.Range(ctx, s, a, 0, n*n, m.Data)
+	m.Data = t.whole
 	return m, err
 }
 

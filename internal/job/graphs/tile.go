@@ -6,6 +6,7 @@ import (
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/homology"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/pages"
 	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -63,6 +64,8 @@ type Tile[T kernel.Float] struct {
 	extremes kernel.Extremes[T]
 	// supplied is the tile as it stands in an exactly symmetric matrix, if it does.
 	supplied kernel.Matrix[T]
+	// whole is the store's view of the matrix, if the tile is all of it.
+	whole []T
 	// work has the room of the tile's rectangle, once it has been needed.
 	work     []T
 	borrowed [][]T
@@ -104,7 +107,8 @@ func (t *Tile[T]) Close() {
 	for _, buffer := range t.borrowed {
 		scratch.Return(buffer)
 	}
-	t.borrowed, t.work, t.supplied = nil, nil, kernel.Matrix[T]{}
+	pages.Release(array.Bytes(t.whole))
+	t.borrowed, t.work, t.whole, t.supplied = nil, nil, nil, kernel.Matrix[T]{}
 }
 
 // Read checks the tile's values and sets its weights.
@@ -183,6 +187,7 @@ func copyBlock[T kernel.Float](ctx context.Context, s store.Reader, dst kernel.M
 		} else {
 			kernel.Copy(part, src)
 		}
+		pages.Release(array.Bytes(data))
 	}
 	return ctx.Err()
 }

@@ -39,6 +39,9 @@ type plan struct {
 	// spill says that results are packed and go to disk. resident is the bytes that results and inputs take in memory.
 	spill, spillPanels bool
 	resident           int64
+	disk               float64
+	// tooLarge is a member that the memory cannot serve.
+	tooLarge *memberPlan
 }
 
 type memberPlan struct {
@@ -90,7 +93,22 @@ func groupName(first string, members int) string {
 	return fmt.Sprintf("%s and %d more", first, members-1)
 }
 
+// newPlan refuses, before any work, members that the memory or the disk cannot hold.
 func newPlan(c job.Capacity, members []*pb.Member, method pb.Method) (*plan, error) {
+	p := draftPlan(c, members, method)
+	m := p.tooLarge
+	if m == nil {
+		return p, checkDisk(c, groupName(members[0].GetName(), len(members)), p.disk)
+	}
+	for more := c; p.tooLarge != nil && more.Memory < 1<<60; {
+		more.Memory, more.SlotMemory = more.Memory+more.Memory/4+1, more.SlotMemory+more.SlotMemory/4+1
+		p = draftPlan(more, members, method)
+	}
+	return nil, fmt.Errorf("%s: %d nodes need about %s of memory, and the budget (--memory) is %s",
+		m.name, m.graph.GetNodes(), humanize.IBytes(uint64(p.Memory)), humanize.IBytes(uint64(c.Memory)))
+}
+
+func draftPlan(c job.Capacity, members []*pb.Member, method pb.Method) *plan {
 	p := &plan{Capacity: c, method: method}
 	var plain, inputs, activations, totalWork float64
 	for _, m := range members {
@@ -109,7 +127,7 @@ func newPlan(c job.Capacity, members []*pb.Member, method pb.Method) (*plan, err
 		p.resident = int64(plain)
 	}
 	if c.Resident {
-		// Inputs past this share are mapped files, whose pages the system takes back as it needs them.
+		// Inputs past this share are mapped files, whose pages tasks give back as they go.
 		p.resident += int64(min(inputs, float64(c.Memory)*inputShare))
 	}
 
@@ -123,8 +141,8 @@ func newPlan(c job.Capacity, members []*pb.Member, method pb.Method) (*plan, err
 		// A member is shared among its part of the slots, if each gets enough to do.
 		slots := math.Ceil(min(float64(c.Slots)*m.work()/max(totalWork, 1), m.work()/minTaskWork) - 0.25)
 		disk += p.cutMember(m, max(slots, 1))
-		if err := p.checkMerge(m, min(len(members), 2)); err != nil {
-			return nil, err
+		if !p.canMerge(m) {
+			p.tooLarge = m
 		}
 		if m.usePanels {
 			panels += float64(m.graph.GetActivations().GetValues().GetBlob().GetSize())
@@ -136,20 +154,15 @@ func newPlan(c job.Capacity, members []*pb.Member, method pb.Method) (*plan, err
 	if p.spillPanels {
 		disk += panels
 	}
-	return p, checkDisk(c, groupName(members[0].GetName(), len(members)), disk)
+	p.disk = disk
+	return p
 }
 
-// checkMerge refuses, before any work, tiles so many that their runs could not be read side by side.
-func (p *plan) checkMerge(m *memberPlan, members int) error {
+// canMerge reports whether the tiles are few enough for their runs, and another member's, to be read side by side.
+func (p *plan) canMerge(m *memberPlan) bool {
 	bands, values := len(slices.Concat(m.bands...)), int64(m.values())
-	readers := float64(members) * float64(sorted.ReaderMemory(min(bands*(bands+1)/2, math.MaxInt32), values, values))
-	if bands < 2 || readers <= float64(p.Memory) {
-		return nil
-	}
-	// The tiles' area grows with the memory, so the product of the memory and the readers' need stays the same.
-	need := math.Sqrt(float64(p.Memory) * readers)
-	return fmt.Errorf("%s: %d nodes need about %s of memory or more, and the budget (--memory) is %s",
-		m.name, m.graph.GetNodes(), humanize.IBytes(uint64(1.25*need)), humanize.IBytes(uint64(p.Memory)))
+	reader := sorted.ReaderMemory(min(bands*(bands+1)/2, math.MaxInt32), values, values)
+	return bands < 2 || float64(min(len(p.members), 2))*float64(reader) <= float64(p.Memory)
 }
 
 func (m *memberPlan) sparse() bool { return m.graph.GetEdges() != nil && !m.condense }
