@@ -110,7 +110,7 @@ func (o TestOptions) design(set *input.Set) (*pb.Design, error) {
 func (l Labels) subjects(set *input.Set, groups input.Labeling) ([]string, error) {
 	stated := false
 	if path, _ := arrayio.SplitSuffix(l.Table); path != "" {
-		for _, title := range []string{"participant_id", "subject", "subject_id", "participant"} {
+		for _, title := range []string{"participant_id", "subject", "subject_id", "participant", "sub_id"} {
 			column, err := set.LabelBy(path + ":" + title)
 			if err != nil && strings.Contains(err.Error(), "has no label") { // the column is there, with a gap
 				return nil, err

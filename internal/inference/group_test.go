@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/connectome/connectome/internal/seed"
 )
 
@@ -85,6 +87,7 @@ func TestHoldsItsLevel(t *testing.T) {
 }
 
 // The hardest case for unequal numbers of scans: all variation is between scans, and the small group has the fewest.
+// Weighing subjects equally is not enough here: alone, it rejects a tenth of the time.
 func TestHoldsItsLevelWhenOneGroupHasMoreScans(t *testing.T) {
 	var d Design
 	for subject := range 24 {
@@ -96,11 +99,15 @@ func TestHoldsItsLevelWhenOneGroupHasMoreScans(t *testing.T) {
 			d.Groups, d.Subjects = append(d.Groups, group), append(d.Subjects, fmt.Sprint(subject))
 		}
 	}
-	const rounds = 1000
+	const rounds, dimensions = 1000, 10
 	rejected := 0
 	for round := range rounds {
 		rng := seed.Rand(5, round)
-		if P(must(must(NewGroupTest(onLine(noise(rng, len(d.Groups))...), d)).Sample(t.Context(), 99, rng)), 99, false) <= 0.05 {
+		squared := make([]float64, len(d.Groups)*len(d.Groups))
+		for range dimensions {
+			floats.Add(squared, onLine(noise(rng, len(d.Groups))...))
+		}
+		if P(must(must(NewGroupTest(squared, d)).Sample(t.Context(), 99, rng)), 99, false) <= 0.05 {
 			rejected++
 		}
 	}
