@@ -43,7 +43,7 @@ func (t *term) collect(ctx context.Context, age time.Duration) (*pb.CollectRespo
 		return nil, err
 	}
 	t.log.Info("collected", "jobs", c.deleted.GetJobs(), "tasks", c.deleted.GetTasks(), "blobs", c.deleted.GetBlobs())
-	return c.deleted, nil
+	return c.deleted, t.records.compact(ctx)
 }
 
 func (c *collection) sweepJobs(ctx context.Context, before time.Time) error {

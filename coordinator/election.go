@@ -26,7 +26,7 @@ func (c *Coordinator) standForElection(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			return c.lead(ctx, &records{etcd: c.etcd, blobs: c.blobs, leaderKey: key, term: revision})
+			return c.lead(ctx, &records{etcd: c.etcd, blobs: c.blobs, siteEtcd: c.config.Etcd.CA != "", leaderKey: key, term: revision})
 		})
 		if ctx.Err() != nil || !errors.Is(err, etcd.ErrLeaseLost) {
 			return err

@@ -37,8 +37,9 @@ const (
 
 // records is the durable state, as one leader reads and writes it.
 type records struct {
-	etcd  *etcd.Client
-	blobs store.Managed
+	etcd     *etcd.Client
+	blobs    store.Managed
+	siteEtcd bool
 	// Every write requires that leaderKey still exists, as created at the revision term.
 	leaderKey string
 	term      int64
@@ -168,20 +169,21 @@ func (r *records) checkFormat(ctx context.Context) error {
 	return nil
 }
 
-// compact drops the history before a revision, and returns the present one.
-func (r *records) compact(ctx context.Context, revision int64) (present int64, err error) {
-	err = r.etcd.Retry(ctx, func(ctx context.Context) error {
+// compact drops etcd's history, which nothing here reads, unless that etcd is a site's own.
+func (r *records) compact(ctx context.Context) error {
+	if r.siteEtcd {
+		return nil
+	}
+	return r.etcd.Retry(ctx, func(ctx context.Context) error {
 		response, err := r.fenced(ctx)
 		if err != nil {
 			return err
 		}
-		present = response.Header.Revision
-		if _, err = r.etcd.Compact(ctx, revision); errors.Is(err, rpctypes.ErrCompacted) {
+		if _, err = r.etcd.Compact(ctx, response.Header.Revision); errors.Is(err, rpctypes.ErrCompacted) {
 			return nil
 		}
 		return err
 	})
-	return max(present, revision), err
 }
 
 // pack returns what stands in etcd for a whole record: the record, or a pointer to it in the store if it is over limit bytes.

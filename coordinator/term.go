@@ -41,9 +41,7 @@ func (c *Coordinator) lead(ctx context.Context, r *records) error {
 	group.Go(func() error { return t.tasks.keepTime(ctx) })
 	group.Go(func() error { return r.keepProbe(ctx) })
 	group.Go(func() error { return t.tasks.commit(ctx) })
-	if c.config.Etcd.CA == "" { // the history of a site's own etcd is not ours to drop
-		group.Go(func() error { return t.compact(ctx) })
-	}
+	group.Go(func() error { return t.keepCompact(ctx) })
 	group.Go(func() error {
 		members.awaitGreetings(ctx) // jobs size their tasks by the workers that they find
 		if err := t.resume(ctx); err != nil {
@@ -59,11 +57,9 @@ func (c *Coordinator) lead(ctx context.Context, r *records) error {
 	return context.Cause(ctx)
 }
 
-// compact drops etcd's history, but for the last few minutes.
-func (t *term) compact(ctx context.Context) error {
-	for revision := t.records.term; rpc.Pause(ctx, 5*time.Minute); {
-		var err error
-		if revision, err = t.records.compact(ctx, revision); err != nil && ctx.Err() == nil {
+func (t *term) keepCompact(ctx context.Context) error {
+	for rpc.Pause(ctx, 5*time.Minute) {
+		if err := t.records.compact(ctx); err != nil && ctx.Err() == nil {
 			t.log.Warn("etcd was not compacted", "error", err)
 		}
 	}

@@ -10,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/connectome/connectome/internal/certs"
 	"github.com/connectome/connectome/internal/store"
 	drillpb "github.com/connectome/connectome/proto/connectome/drill/v1"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -185,4 +188,6 @@ func TestCollect(t *testing.T) {
 	if left := must(filepath.Glob(filepath.Join(r.blobs(), "*"))); len(left) != 2 || left[1] != stranger { // and the leader's probe
 		t.Errorf("the store has %v", left)
 	}
+	_, err := r.dialEtcd(certs.Coordinator).Do(r.ctx, clientv3.OpGet("any key", clientv3.WithRev(2)))
+	wantError(t, err, "has been compacted")
 }
