@@ -1,10 +1,9 @@
 """The inputs and rivals of `distance` and `topology`."""
 
 import numpy as np
-from scipy.spatial.distance import squareform
-
 import peers
 from peers import Array, fastest, tuned_births_deaths, tuned_correlation
+from scipy.spatial.distance import squareform
 
 
 def mapped(path: str) -> Array:

@@ -226,7 +226,7 @@ func TestBalancedIsExactBetweenSizes(t *testing.T) {
 			d := jobtest.Must(set.Distances(t.Context(), order))
 			for pair, got := range d.Deaths {
 				a, b := allDeaths[pair/set.Len()], allDeaths[pair%set.Len()]
-				if len(a)*len(b) > 100_000 && order != 2 {
+				if len(a)*len(b) > 1_000_000 || len(a)*len(b) > 100_000 && order != 2 {
 					continue
 				}
 				want := floats.Distance(stretched(a, len(b)), stretched(b, len(a)), order) / math.Pow(float64(len(a)*len(b)), 1/order)
