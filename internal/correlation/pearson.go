@@ -54,22 +54,9 @@ func Standardize[T kernel.Float](z kernel.Matrix[T], rescore func(row []T)) (dea
 // The rest of dst has no particular value.
 func Within[T kernel.Float](dst, z kernel.Matrix[T]) { kernel.MultiplyUpper(dst, z, z.T()) }
 
-// Pearson sets dst to the neurons x neurons correlations of x, which is samples x neurons unless transposed.
-// The diagonal is zero, and so are the edges of the dead neurons, which it returns.
-func Pearson[T kernel.Float](dst, x []T, samples, neurons int, transposed bool) (dead []int32, err error) {
-	condensed, dead, err := condensedPearson(x, samples, neurons, transposed, false)
-	if err == nil {
-		kernel.Expand(kernel.MatrixOf(dst, neurons, neurons), condensed)
-	}
-	return dead, err
-}
-
-// AbsoluteCondensed returns the magnitudes of [Pearson]'s correlations above the diagonal, row by row: a connectome.
+// AbsoluteCondensed returns the connectome of x, which is samples x neurons unless transposed: the magnitudes of the
+// correlations above the diagonal, row by row. The edges of the dead neurons weigh 0.
 func AbsoluteCondensed[T kernel.Float](x []T, samples, neurons int, transposed bool) (weights []T, dead []int32, err error) {
-	return condensedPearson(x, samples, neurons, transposed, true)
-}
-
-func condensedPearson[T kernel.Float](x []T, samples, neurons int, transposed, absolute bool) (weights []T, dead []int32, err error) {
 	source := kernel.MatrixOf(x, samples, neurons).T()
 	if transposed {
 		source = kernel.MatrixOf(x, neurons, samples)
@@ -83,6 +70,6 @@ func condensedPearson[T kernel.Float](x []T, samples, neurons int, transposed, a
 	}
 	Within(square, z)
 	weights = scratch.New[T](neurons * (neurons - 1) / 2)
-	kernel.Condense(weights, square, kernel.Rule[T]{Absolute: absolute, Low: -1, High: 1}, new(kernel.Extremes[T]))
+	kernel.Condense(weights, square, kernel.Rule[T]{Absolute: true, High: 1}, new(kernel.Extremes[T]))
 	return weights, dead, nil
 }

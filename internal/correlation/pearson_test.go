@@ -38,17 +38,19 @@ func testPearson[T kernel.Float](t *testing.T, tolerance float64, tiny, huge T) 
 	kernel.Copy(kernel.MatrixOf(x, samples, neurons), kernel.MatrixOf(rows, neurons, samples).T())
 
 	for level := range kernel.Levels {
-		got, transposed := make([]T, neurons*neurons), make([]T, neurons*neurons)
-		dead, err := Pearson(got, x, samples, neurons, false)
-		if _, other := Pearson(transposed, rows, samples, neurons, true); errors.Join(err, other) != nil || !slices.Equal(dead, []int32{4}) || !slices.Equal(got, transposed) {
+		condensed, dead, err := AbsoluteCondensed(x, samples, neurons, false)
+		transposed, _, other := AbsoluteCondensed(rows, samples, neurons, true)
+		if errors.Join(err, other) != nil || !slices.Equal(dead, []int32{4}) || !slices.Equal(condensed, transposed) {
 			t.Fatalf("%v: dead %v, errors %v and %v, or the layout matters", level, dead, err, other)
 		}
+		got := make([]T, neurons*neurons)
+		kernel.Expand(kernel.MatrixOf(got, neurons, neurons), condensed)
 		for k, r := range got {
 			var want float64
 			if i, j := k/neurons, k%neurons; i != j && i != 4 && j != 4 {
-				want = stat.Correlation(wide[i*samples:][:samples], wide[j*samples:][:samples], nil)
+				want = math.Abs(stat.Correlation(wide[i*samples:][:samples], wide[j*samples:][:samples], nil))
 			}
-			if !(math.Abs(float64(r)-want) <= tolerance) || r > 1 || r < -1 {
+			if !(math.Abs(float64(r)-want) <= tolerance) || r > 1 {
 				t.Fatalf("%v, %T, (%d, %d): got %v, want %v", level, r, k/neurons, k%neurons, r, want)
 			}
 		}

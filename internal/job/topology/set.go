@@ -45,11 +45,6 @@ type member struct {
 	sequences []*pb.Sequence // by part
 }
 
-// Is reports whether this package serves method.
-func Is(method pb.Method) bool {
-	return method >= pb.Method_METHOD_UNSPECIFIED && method <= pb.Method_METHOD_ADJ
-}
-
 func layersOf(g *pb.Graph) []int64 {
 	if len(g.GetLayers()) == 0 {
 		return []int64{g.GetNodes()}
@@ -59,7 +54,7 @@ func layersOf(g *pb.Graph) []int64 {
 
 // Validate checks that method can compare the members, without reading their values.
 func Validate(members []*pb.Member, method pb.Method) error {
-	if !Is(method) {
+	if method < pb.Method_METHOD_UNSPECIFIED || method > pb.Method_METHOD_ADJ {
 		return fmt.Errorf("%v does not compare births, deaths or edges", method)
 	}
 	if len(members) == 0 {
@@ -125,13 +120,6 @@ func (s *Set) Subset(items []int) *Set {
 		subset.members[k] = s.members[i]
 	}
 	return &subset
-}
-
-// Balanced returns the same members under the method balanced. The set is of top, and its graphs have at least 3 nodes.
-func (s *Set) Balanced() *Set {
-	balanced := *s
-	balanced.balanced = true
-	return &balanced
 }
 
 // Tree returns a member's spanning tree in the order of its births. The set is of top or balanced.

@@ -20,32 +20,21 @@ import (
 // Summarize describes each part of one member, with the values at up to samples ranks.
 // keep asks for all the values too, in the member's precision.
 func (s *Set) Summarize(ctx context.Context, member, samples int, keep bool) ([]*pb.Summary, error) {
-	all, err := s.Subset([]int{member}).SummarizeAll(ctx, samples, keep)
-	if err != nil {
-		return nil, err
-	}
-	return all[0], nil
-}
-
-// SummarizeAll is [Set.Summarize] for every member, in one stage.
-func (s *Set) SummarizeAll(ctx context.Context, samples int, keep bool) ([][]*pb.Summary, error) {
+	s = s.Subset([]int{member})
+	m := s.members[0]
 	var bytes float64
-	for _, m := range s.members {
-		for _, q := range m.sequences {
-			bytes += float64(keptSize(q, q.GetCount()-q.GetZeros(), keep))
-		}
+	for _, q := range m.sequences {
+		bytes += float64(keptSize(q, q.GetCount()-q.GetZeros(), keep))
 	}
 	spill, err := s.placeOutput(bytes)
 	if err != nil {
 		return nil, err
 	}
 	var b batch[*pb.SummaryTask, *pb.Summary]
-	summaries := make([][]*pb.Summary, s.Len())
-	for i, m := range s.members {
-		for index, q := range m.sequences {
-			summary := addSummary(&b, m.name, q, samples, keep, keep && spill)
-			summary.Name, summaries[i] = s.parts[index].name, append(summaries[i], summary)
-		}
+	summaries := make([]*pb.Summary, len(s.parts))
+	for index, q := range m.sequences {
+		summaries[index] = addSummary(&b, m.name, q, samples, keep, spill)
+		summaries[index].Name = s.parts[index].name
 	}
 	return summaries, b.run(ctx, s.runner, summaryTask, "summing")
 }

@@ -13,15 +13,7 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// Dense is a graph in memory.
-type Dense[T kernel.Float] struct {
-	Nodes int
-	// Weights is Nodes x Nodes, symmetric and zero on the diagonal. It is the caller's to change.
-	Weights []T
-	Notes   *pb.GraphNotes
-}
-
-// Memory returns the most bytes that [Load] or [Condensed] holds for a valid graph, in the graph's own precision.
+// Memory returns the most bytes that [Condensed] holds for a valid graph, in the graph's own precision.
 func Memory(g *pb.Graph) int64 {
 	n := min(g.GetNodes(), 1<<28) // beyond any machine, but short of an overflow
 	bytes := TileMemory(g, n, n, true) + Listed(g)*(8+2*WeightSize(g))
@@ -31,19 +23,8 @@ func Memory(g *pb.Graph) int64 {
 	return bytes
 }
 
-// Load returns a graph's checked weights, after its rule. T may be wider than the graph's precision.
-func Load[T kernel.Float](ctx context.Context, s store.Reader, g *pb.Graph) (Dense[T], error) {
-	condensed, notes, err := Condensed[T](ctx, s, g)
-	if err != nil {
-		return Dense[T]{}, err
-	}
-	n := int(g.GetNodes())
-	dense := Dense[T]{n, scratch.New[T](n * n), notes}
-	kernel.Expand(kernel.MatrixOf(dense.Weights, n, n), condensed)
-	return dense, nil
-}
-
-// Condensed returns the weights of [Load] that lie above the diagonal, row by row. They are the caller's to change.
+// Condensed returns a graph's checked weights above the diagonal, row by row, after its rule.
+// They are the caller's to change. T may be wider than the graph's precision.
 func Condensed[T kernel.Float](ctx context.Context, s store.Reader, g *pb.Graph) ([]T, *pb.GraphNotes, error) {
 	if err := Validate(g); err != nil {
 		return nil, nil, err
