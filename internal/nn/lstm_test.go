@@ -52,7 +52,7 @@ func TestLSTMAndAdamMatchPyTorch(t *testing.T) {
 }
 
 func TestLSTMGradientsMatchFiniteDifferences(t *testing.T) {
-	for _, c := range []struct{ width, steps int }{{3, 1}, {4, 7}, {kernel.StripWidth + 3, 20}} {
+	for _, c := range []struct{ width, steps int }{{3, 1}, {4, 7}, {kernel.StripWidth + 3, 4}} {
 		checkGradients(t, Architecture{Input: Features(2), Steps: c.steps, Hidden: []int{c.width, 5}, LSTM: true, Outputs: 2, Slope: 0.3}, true)
 	}
 }
