@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +22,9 @@ const maxValues = 1 << 22
 type decoder struct {
 	source, folder string
 	lineless       bool
-	values         int
+	// amending is set for a sweep's keys and for overrides, which change a file that is already read.
+	amending bool
+	values   int
 }
 
 type entry struct{ key, value *yaml.Node }
@@ -75,12 +78,17 @@ func (d *decoder) entries(node *yaml.Node, what string) ([]entry, error) {
 }
 
 func (d *decoder) fields(m protoreflect.Message, entries []entry, prefix string) error {
-	for _, e := range entries {
+	for _, e := range slices.SortedStableFunc(slices.Values(entries), outerFirst) {
 		if err := d.set(m, e, prefix); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// outerFirst puts dataset before dataset.samples, which it would otherwise erase.
+func outerFirst(a, b entry) int {
+	return strings.Count(a.key.Value, ".") - strings.Count(b.key.Value, ".")
 }
 
 // set replaces the field of m that a key, dotted or not, names. prefix is m's own key, for errors.
@@ -97,6 +105,8 @@ func (d *decoder) set(m protoreflect.Message, e entry, prefix string) error {
 	}
 	inner := entry{&yaml.Node{Value: rest, Line: e.key.Line}, e.value}
 	switch {
+	case field.IsMap() && d.amending && !m.Has(field):
+		return d.errorf(e.key, "%s is not set, so %s would replace all its defaults; list the %[1]s that you want first", key, e.key.Value)
 	case field.IsMap():
 		name, inner.key.Value, dotted = strings.Cut(rest, ".")
 		if dotted && field.MapValue().Message() != nil {

@@ -25,7 +25,7 @@ import (
 const maxFileSize = 1 << 20
 
 // Read returns the experiment in a file, or a SweepJob if it has a sweep. Each override, "training.epochs=5", replaces
-// one key. A relative path starts at the file's folder, or in an override at the working one.
+// one key, at every point of a sweep. A relative path starts at the file's folder, or in an override at the working one.
 func Read(path string, overrides ...string) (proto.Message, error) {
 	root, err := parseFile(path)
 	if err != nil {
@@ -56,16 +56,16 @@ func Read(path string, overrides ...string) (proto.Message, error) {
 		}
 	}
 	for _, text := range overrides {
-		key, err := override(base, text)
-		if err != nil {
-			return nil, err
-		}
-		_, axes = take(axes, key)
+		key, _, _ := strings.Cut(text, "=")
+		axes = slices.DeleteFunc(axes, func(axis entry) bool { return strings.HasPrefix(normal(axis.key.Value)+".", normal(key)+".") })
 	}
-	if len(axes) == 0 {
-		return base.Interface(), nil
+	if len(axes) > 0 {
+		return file.sweep(base.Interface(), axes, overrides)
 	}
-	return file.sweep(base.Interface(), axes)
+	if err := override(base, overrides); err != nil {
+		return nil, err
+	}
+	return base.Interface(), nil
 }
 
 func parseFile(path string) (*yaml.Node, error) {
@@ -81,7 +81,12 @@ func parseFile(path string) (*yaml.Node, error) {
 	if len(text) > maxFileSize {
 		return nil, errors.New("an experiment file holds at most 1 MiB")
 	}
-	return parse(text)
+	root, err := parse(text)
+	// The parser's own message names neither of these, and nobody can see them.
+	if at := regexp.MustCompile(`(?m)^ *\t|\x{a0}`).FindIndex(text); err != nil && at != nil {
+		err = fmt.Errorf("%w; line %d has a tab or a no-break space where YAML wants plain spaces", err, 1+bytes.Count(text[:at[0]], []byte("\n")))
+	}
+	return root, err
 }
 
 func parse(text []byte) (*yaml.Node, error) {
@@ -100,14 +105,19 @@ func parse(text []byte) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
-func override(m protoreflect.Message, text string) (key string, err error) {
-	d := &decoder{source: "--set " + text, lineless: true}
-	key, value, _ := strings.Cut(text, "=")
-	node, err := parse([]byte(value))
-	if err != nil {
-		return "", fmt.Errorf("%s: want KEY=VALUE, with the value in YAML: %w", d.source, err)
+func override(m protoreflect.Message, overrides []string) error {
+	for _, text := range overrides {
+		d := &decoder{source: "--set " + text, lineless: true, amending: true}
+		key, value, _ := strings.Cut(text, "=")
+		node, err := parse([]byte(value))
+		if err != nil {
+			return fmt.Errorf("%s: want KEY=VALUE, with the value in YAML: %w", d.source, err)
+		}
+		if err := d.set(m, entry{&yaml.Node{Value: key}, node}, ""); err != nil {
+			return err
+		}
 	}
-	return key, d.set(m, entry{&yaml.Node{Value: key}, node}, "")
+	return nil
 }
 
 // take removes a key from entries, and returns its value or nil.

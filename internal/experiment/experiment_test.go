@@ -107,6 +107,35 @@ func TestSweepCrossesItsKeys(t *testing.T) {
 	}
 }
 
+func TestNoKeyErasesAnother(t *testing.T) {
+	got, err := read(t, `kind: connectomes
+training.epochs: 5
+training: {batch: 10}
+sweep:
+  dataset.samples: [600]
+  dataset: [{name: mnist, path: /a/x}, {name: mnist, path: /b/x}]
+  network.slope: [0.1, 0.2]
+`, "dataset.mirror=m", "network={hidden: 8}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	points := got.(*pb.SweepJob).GetPoints()
+	if len(points) != 2 || strings.Join(points[1].GetValues(), "|") != "600|name=mnist path=/b/x" {
+		t.Fatal(got)
+	}
+	want := &pb.ConnectomesExperiment{
+		Dataset:  &pb.Dataset{Name: "mnist", Path: "/b/x", Mirror: "m", Samples: new(int32(600))},
+		Training: &pb.ClassifierTraining{Epochs: []int32{5}, Batch: []int32{10}}, Network: &pb.ClassifierSettings{Hidden: []int32{8}},
+	}
+	second, err := points[1].GetExperiment().UnmarshalNew()
+	if diff := cmp.Diff(want, second, protocmp.Transform()); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+	if _, err := read(t, "kind: connectomes", "strategies.l2.lambda=0.5"); err == nil || !strings.Contains(err.Error(), "would replace all its defaults") {
+		t.Error(err)
+	}
+}
+
 func TestErrorsNameTheLine(t *testing.T) {
 	const kind = "kind: connectomes\n"
 	many := "[" + strings.Repeat("1, ", 50) + "]"
@@ -131,9 +160,11 @@ func TestErrorsNameTheLine(t *testing.T) {
 		kind + "strategies: {dropout: 0.2}":                 "line 2: strategies.dropout must hold keys and values",
 		kind + "sweep:\n  seed: 1":                          "line 3: sweep: seed must be a list",
 		kind + "sweep:\n  network.width: [1]":               `line 3: unknown key "network.width"`,
+		kind + "sweep: {seed: [1, 2, 1]}":                   "line 2: sweep: seed lists a value twice",
+		kind + "sweep: {strategies.l2.lambda: [1]}":         "line 2: strategies is not set",
 		kind + "seed.x: 1":                                  "line 2: seed has no keys under it",
 		kind + "---\nseed: 1":                               "line 2 starts a second document",
-		kind + "network:\n\thidden: 1":                      "line 3",
+		kind + "network:\n\thidden: 1":                      "line 3 has a tab",
 		kind + "#" + strings.Repeat(" ", 1<<20):             "at most 1 MiB",
 		kind + "sweep: {seed: &m " + many + ", trials: *m}": "at most 2000 points",
 	} {
