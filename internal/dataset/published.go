@@ -18,9 +18,9 @@ import (
 
 // A publication is a data set that can be downloaded.
 type publication struct {
-	url     string
-	files   []publishedFile
-	classes []string
+	title, url string
+	files      []publishedFile
+	classes    []string
 }
 
 // A publishedFile has the MD5 sum that its publisher gives. No attack on MD5 finds a second file for a given sum.
@@ -31,7 +31,8 @@ const maxDownload = 1 << 30
 
 var published = map[string]publication{
 	"mnist": {
-		url: "https://ossci-datasets.s3.amazonaws.com/mnist", // torchvision's mirror of the authors' files
+		title: "MNIST",
+		url:   "https://ossci-datasets.s3.amazonaws.com/mnist", // torchvision's mirror of the authors' files
 		files: []publishedFile{
 			{"train-images-idx3-ubyte.gz", "f68b3c2dcbeaaa9fbdd348bbdeb94873"},
 			{"train-labels-idx1-ubyte.gz", "d53e105ee54ea40749a09fcbcd1e9432"},
@@ -40,7 +41,8 @@ var published = map[string]publication{
 		},
 	},
 	"fashion-mnist": {
-		url: "https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion",
+		title: "Fashion-MNIST",
+		url:   "https://raw.githubusercontent.com/zalandoresearch/fashion-mnist/master/data/fashion",
 		files: []publishedFile{
 			{"train-images-idx3-ubyte.gz", "8d4fb7e6c68d591d4c3dfef9ec88bf0d"},
 			{"train-labels-idx1-ubyte.gz", "25c81989df183df01b3e8a0aad5dffbe"},
@@ -50,6 +52,7 @@ var published = map[string]publication{
 		classes: []string{"T-shirt/top", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"},
 	},
 	"cifar-10": {
+		title:   "CIFAR-10",
 		url:     "https://www.cs.toronto.edu/~kriz",
 		files:   []publishedFile{{batchesArchive, "c32a1d4ab5d03f1284b67883e8d87530"}},
 		classes: []string{"airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"},
@@ -66,6 +69,9 @@ func Canonical(name string) string {
 	}
 	return ""
 }
+
+// Title returns a published data set's name as its authors write it, and any other name as it is.
+func Title(name string) string { return cmp.Or(published[Canonical(name)].title, name) }
 
 // download fetches the files that the folder lacks. None appears until its checksum is right.
 func (p publication) download(ctx context.Context, source Source) error {

@@ -70,6 +70,7 @@ func sans(size vg.Length) font.Font {
 func newPlot(title string) *plot.Plot {
 	p := plot.New()
 	p.Title.Text, p.Title.Padding = table.Printable(title), 4
+	p.Legend.Padding = 2
 	p.Title.TextStyle.Font, p.Legend.TextStyle.Font = sans(11), sans(8)
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font, axis.Tick.Length = sans(9), sans(8), 4

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/moreland"
@@ -26,6 +27,8 @@ type Heat struct {
 	// Numbers, such as "%.0f", writes each value in its cell.
 	Numbers string
 	NoScale bool
+	// Counts shades from white, and writes no number that rounds to 0.
+	Counts bool
 }
 
 // heatPixels is about the side of the embedded picture. Small matrices are enlarged to it, since viewers would blur them.
@@ -35,13 +38,17 @@ var darkToLight = []color.Color{
 	color.NRGBA{68, 1, 84, 255}, color.NRGBA{59, 82, 139, 255}, color.NRGBA{33, 145, 140, 255}, color.NRGBA{94, 201, 98, 255}, color.NRGBA{250, 230, 70, 255},
 }
 
+var blueToWhite = []color.Color{color.NRGBA{8, 58, 120, 255}, color.NRGBA{80, 155, 205, 255}, color.NRGBA{245, 248, 252, 255}}
+
 func (h *Heat) topDown() bool { return h.Height == 0 }
 
 // addTo draws the scale at the right of canvas, and returns the rest of it.
 func (h *Heat) addTo(p *plot.Plot, canvas draw.Canvas) draw.Canvas {
 	low, high := h.limits()
 	scale, _ := moreland.NewLuminance(darkToLight) // fails only if they do not brighten
-	if low < 0 && high > 0 {
+	if h.Counts {
+		scale, _ = moreland.NewLuminance(blueToWhite)
+	} else if low < 0 && high > 0 {
 		scale, low, high = moreland.SmoothBlueRed(), min(low, -high), max(high, -low)
 	}
 	scale.SetMin(0)
@@ -49,6 +56,9 @@ func (h *Heat) addTo(p *plot.Plot, canvas draw.Canvas) draw.Canvas {
 	shades := make([]color.Color, 255, 256)
 	for i := range shades {
 		shades[i], _ = scale.At((float64(i) + 0.5) / 255) // inside the range just set
+	}
+	if h.Counts {
+		slices.Reverse(shades)
 	}
 	m := heatMap{h, low, high, append(shades, color.White)}
 	p.Add(m)
@@ -152,6 +162,9 @@ func (m heatMap) Plot(canvas draw.Canvas, p *plot.Plot) {
 	style := p.Legend.TextStyle
 	style.Font, style.XAlign, style.YAlign = sans(7), draw.XCenter, draw.YCenter
 	for i, v := range m.Values {
+		if m.Counts && v <= 0.5 {
+			continue
+		}
 		style.Color = color.Black
 		if color.GrayModel.Convert(m.shades[m.shade(v)]).(color.Gray).Y < 110 {
 			style.Color = color.White

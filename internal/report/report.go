@@ -4,7 +4,6 @@ package report
 import (
 	"bytes"
 	"context"
-	_ "embed"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -18,9 +17,6 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-//go:embed page.html
-var pageTemplate string
-
 // Report collects what an experiment found, in the order of its page. Errors wait for [Report.Finish].
 type Report struct {
 	ctx    context.Context
@@ -29,14 +25,6 @@ type Report struct {
 	parts  []part
 	result pb.ExperimentResult
 	err    error
-}
-
-// A part of the page has one of Heading, Text, Table and Picture.
-type part struct {
-	Heading, Text string
-	Table         *pb.Table
-	Picture       template.URL
-	Caption       string
 }
 
 // New starts a report whose files go to blobs.
@@ -50,19 +38,21 @@ func (r *Report) Heading(text string) { r.parts = append(r.parts, part{Heading: 
 // Text adds a paragraph.
 func (r *Report) Text(text string) { r.parts = append(r.parts, part{Text: text}) }
 
-// Show adds t to the page alone.
-func (r *Report) Show(t *pb.Table) { r.parts = append(r.parts, part{Table: t}) }
+// Link adds a link to the report in a folder of this one's.
+func (r *Report) Link(text, folder string) {
+	r.parts = append(r.parts, part{Text: text, Folder: folder})
+}
 
 // Table adds t to the page, and as tables/NAME.csv and tables/NAME.tex.
-func (r *Report) Table(name string, t *pb.Table) {
-	r.Show(t)
+func (r *Report) Table(name string, t *pb.Table, marks ...Mark) {
+	r.parts = append(r.parts, tablePart(t, marks))
 	r.CSV("tables/"+name, t)
 	r.File("tables/"+name+".tex", func(w io.Writer) error { return table.WriteLaTeX(w, t) })
 }
 
 // Headline is Table, for one that the terminal shows too.
-func (r *Report) Headline(name string, t *pb.Table) {
-	r.Table(name, t)
+func (r *Report) Headline(name string, t *pb.Table, marks ...Mark) {
+	r.Table(name, t, marks...)
 	r.result.Summary = append(r.result.Summary, t)
 }
 
@@ -108,8 +98,6 @@ func (r *Report) Finish(settings proto.Message, results any, tidy *pb.Table) (*p
 		r.Heading("Settings")
 		r.Table("settings", settingsTable(settings))
 	}
-	r.File("report.html", func(w io.Writer) error {
-		return template.Must(template.New("page").Parse(pageTemplate)).Execute(w, map[string]any{"Title": r.title, "Parts": r.parts})
-	})
+	r.File("report.html", func(w io.Writer) error { return writePage(w, r.title, r.parts) })
 	return &r.result, r.err
 }

@@ -38,17 +38,22 @@ func barycenters(ctx context.Context, r job.Runner, s *study) ([]band, error) {
 	return bands, nil
 }
 
-func bandFigure(caption string, names []string, bands []band) report.Figure {
-	figure := report.Figure{Caption: caption}
-	for part, title := range []string{"births", "deaths"} {
-		chart := report.Chart{Title: title, X: report.Axis{Label: "quantile"}, Y: report.Axis{Label: "|correlation|"}, LegendLeft: title == "deaths", LegendBottom: title == "births"}
-		for i, b := range bands {
-			if len(bands) <= mostLabelsNamed {
-				b[part].Name = names[i]
-			}
-			chart.Series = append(chart.Series, b[part])
-		}
-		figure.Charts = append(figure.Charts, chart)
+var bandParts = []string{"births", "deaths"}
+
+func bandChart(part int, names []string, bands []band) report.Chart {
+	chart := report.Chart{
+		Title: bandParts[part], X: report.Axis{Label: "quantile", Max: 1}, Y: report.Axis{Label: "|correlation|"},
+		LegendLeft: part == 1, LegendBottom: part == 0,
 	}
-	return figure
+	for i, b := range bands {
+		if len(bands) <= mostLabelsNamed {
+			b[part].Name = names[i]
+		}
+		chart.Series = append(chart.Series, b[part])
+	}
+	return chart
+}
+
+func bandFigure(caption string, names []string, bands []band) report.Figure {
+	return report.Figure{Caption: caption, Height: 280, Charts: []report.Chart{bandChart(0, names, bands), bandChart(1, names, bands)}}
 }

@@ -21,13 +21,15 @@ import (
 
 // inspector frames the report, which allows no script of its own, and writes down what the browser made of it.
 const inspector = `<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><pre id="seen"></pre>
-<iframe src="/report.html" width="900" height="600" onload="
+<iframe src="/report.html" width="1100" height="600" onload="
 const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
 seen.textContent = JSON.stringify({
 	Title: page.querySelector('h1').textContent,
 	Cells: all('td').map(cell => cell.textContent),
 	Widths: [...page.images].map(image => image.naturalWidth),
-	Foreign: all('script, b, link, [href]').length,
+	Foreign: all('script, b, link, [href]:not(nav a)').length,
+	Strong: all('td').filter(cell => getComputedStyle(cell).fontWeight > 400).length,
+	Clipped: all('.table').filter(table => table.scrollWidth > table.clientWidth).length,
 	Overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
 })"></iframe>`
 
@@ -40,7 +42,8 @@ func TestReportInABrowser(t *testing.T) {
 	r := jobtest.Runner(t, local.Options{})
 	spec := small(t, r)
 	spec.Dataset.Name, spec.Dataset.Classes[1], spec.Strategies["="+hostile] = hostile, hostile, &pb.Strategy{Rate: []float64{0.1, 0.2}}
-	spec.Snapshots = []int32{1}
+	spec.Snapshots, spec.Methods, spec.Networks = []int32{1}, nil, new(int32(2))
+	spec.Network.Hidden = []int32{40, 24}
 	files, _ := outputs(t, r, spec)
 	if !strings.Contains(string(files["results.csv"]), `"'=<b>`) {
 		t.Errorf("a spreadsheet would take a name for a formula:\n%s", files["results.csv"])
@@ -66,18 +69,21 @@ func TestReportInABrowser(t *testing.T) {
 	dom := jobtest.Must(exec.CommandContext(ctx, browser, args...).Output())
 
 	var seen struct {
-		Title             string
-		Cells             []string
-		Widths            []int
-		Foreign, Overflow int
+		Title                              string
+		Cells                              []string
+		Widths                             []int
+		Foreign, Overflow, Strong, Clipped int
 	}
 	written := regexp.MustCompile(`<pre id="seen">(.*)</pre>`).FindSubmatch(dom)
 	jobtest.Must(0, json.Unmarshal([]byte(html.UnescapeString(string(written[1]))), &seen))
 	if !strings.HasSuffix(seen.Title, hostile) || !slices.Contains(seen.Cells, "="+hostile) || seen.Foreign > 0 {
 		t.Errorf("the names did not stay text: %+v", seen)
 	}
+	if seen.Strong == 0 || seen.Clipped > 0 {
+		t.Errorf("%d cells are bold, and %d tables are cut off", seen.Strong, seen.Clipped)
+	}
 	// A picture whose SVG does not parse has no width.
-	if len(seen.Widths) != 10 || slices.Contains(seen.Widths, 0) || seen.Overflow > 0 {
+	if len(seen.Widths) != 9 || slices.Contains(seen.Widths, 0) || seen.Overflow > 0 {
 		t.Errorf("pictures %v wide, on a page %d too wide", seen.Widths, seen.Overflow)
 	}
 }

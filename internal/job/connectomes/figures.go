@@ -3,6 +3,7 @@ package connectomes
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -53,42 +54,50 @@ func meanConnectomes(ctx context.Context, blobs store.Reader, s *study) (report.
 	return figure, nil
 }
 
-// countsChart draws a square table with a row for each name.
-func countsChart(title, columns string, names []string, counts []float64) report.Chart {
-	chart := report.Chart{Title: title, X: report.Axis{Label: columns}, Heat: &report.Heat{Rows: len(names), Columns: len(names), Values: counts, NoScale: true}}
+// countsChart draws a square table with a row for each name. Each row adds up to total.
+func countsChart(title string, columns report.Axis, names []string, counts []float64, total float64) report.Chart {
+	heat := &report.Heat{Rows: len(names), Columns: len(names), Values: counts, Max: total, Counts: true, NoScale: true}
+	chart := report.Chart{Title: title, X: report.Axis{Label: columns.Label}, Heat: heat}
 	if len(names) <= mostLabelsNamed {
-		chart.Y.Names, chart.Heat.Numbers = names, "%.0f"
+		chart.X, chart.Y.Names, heat.Numbers = columns, names, "%.0f"
 	}
 	return chart
 }
 
 // clusterFigure draws the confusion of labels and clusters for every method of one study, or for a few of several.
 func clusterFigure(studies []*study, methods []pb.Method) report.Figure {
-	figure := report.Figure{Caption: "Connectomes by label and cluster, in the trial with the least inertia.", Columns: 3}
+	figure := report.Figure{Caption: "Connectomes by label and cluster, in the trial with the least inertia.", Columns: 3, Height: 170}
 	if len(studies) > 1 {
-		methods, figure.Columns = distinct([]pb.Method{purest(studies, methods), methods[max(0, slices.Index(methods, pb.Method_METHOD_TOP))]}), 2
-		figure.Caption += " tables/clusters.csv has every method's."
+		best, _ := purest(studies, methods)
+		methods = distinct([]pb.Method{best, methods[max(0, slices.Index(methods, pb.Method_METHOD_TOP))]})
+		figure.Columns = 4
 	}
-	for _, s := range studies {
-		for _, f := range s.overall() {
-			if slices.ContainsFunc(methods, func(m pb.Method) bool { return word.Of(m) == f.Method }) && len(s.names) <= mostLabelsDrawn {
-				figure.Charts = append(figure.Charts, countsChart(f.Group+", "+f.Method, "cluster", s.names, s.confusion(f.clusters)))
+	if len(studies[0].names) > 5 {
+		figure.Height = 210
+	}
+	for _, method := range methods {
+		for _, s := range studies {
+			f := s.overall()[slices.IndexFunc(s.overall(), func(f finding) bool { return f.Method == word.Of(method) })]
+			title := fmt.Sprintf("%s: purity %.2f", f.Method, f.Best)
+			if s.kind == pb.Study_STUDY_CLASSES {
+				title = s.group + ", " + title
 			}
+			total := float64(len(s.members) / len(s.names))
+			figure.Charts = append(figure.Charts, countsChart(title, report.Axis{Label: "cluster", Hidden: true}, s.names, s.confusion(f.clusters), total))
 		}
 	}
-	figure.Height = 250
 	return figure
 }
 
-// purest returns the method with the best purity over the studies.
-func purest(studies []*study, methods []pb.Method) pb.Method {
+// purest returns the method with the best mean purity over the studies, and that purity.
+func purest(studies []*study, methods []pb.Method) (pb.Method, float64) {
 	sums := make([]float64, len(methods))
 	for _, s := range studies {
 		for m, f := range s.overall() {
 			sums[m] += f.Mean
 		}
 	}
-	return methods[floats.MaxIdx(sums)]
+	return methods[floats.MaxIdx(sums)], floats.Max(sums) / float64(len(studies))
 }
 
 // confusion counts members by label and cluster. The clusters are in the order of their most common labels.
@@ -124,7 +133,7 @@ func (p *protocol) confusionFigure(ctx context.Context, blobs store.Reader) (rep
 		for row := range slices.Chunk(counts, k) {
 			floats.Scale(100/max(1, floats.Sum(row)), row)
 		}
-		figure.Charts = append(figure.Charts, countsChart(s.name, "predicted class, in the order of the rows", p.data.classes, counts))
+		figure.Charts = append(figure.Charts, countsChart(s.name, report.Axis{Label: "predicted class", Names: p.data.classes}, p.data.classes, counts, 100))
 	}
 	return figure, nil
 }

@@ -12,6 +12,14 @@ import (
 //go:embed paper.csv
 var paperTables string
 
+// besidePaper is published, but for all the strategies only if they are the paper's four: purity depends on how many there are.
+func (p *protocol) besidePaper(f finding) string {
+	if f.Group == everyStrategy && !slices.Equal(strategyNames(p.spec), paperStrategies) {
+		return ""
+	}
+	return published(p.spec.GetDataset().GetName(), f)
+}
+
 // published returns the paper's purity for the same cell as f, such as "0.78 ± 0.11", or "" if it has none.
 func published(datasetName string, f finding) string {
 	reader := csv.NewReader(strings.NewReader(paperTables))

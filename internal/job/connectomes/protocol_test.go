@@ -226,7 +226,27 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestBestPuritiesAreMarked(t *testing.T) {
+	p := &protocol{spec: &pb.ConnectomesExperiment{Methods: paperMethods[:3]}}
+	s := &study{group: everyStrategy, names: []string{"a", "b"}, members: make([]*pb.Member, 6)}
+	for _, mean := range []float64{0.801, 0.7, 0.804} {
+		s.findings = append(s.findings, finding{Group: everyStrategy, Mean: mean, Std: 1 - mean})
+	}
+	if _, marks := p.purityTable("", []*study{s}); fmt.Sprint(marks) != "[{0 2 strong} {0 4 strong}]" {
+		t.Error(marks)
+	}
+	if got := p.verdict([]*study{s}, "strategies"); got != "With 6 connectomes of 2 strategies, the best purity is 0.80, by swk. It cannot fall below 0.50." {
+		t.Error(got)
+	}
+}
+
 func TestPublishedValues(t *testing.T) {
+	p, all := &protocol{spec: paperSettings("mnist")}, finding{Study: "strategies", Group: "all", Method: "top"}
+	p.spec.Dataset = &pb.Dataset{Name: "mnist"}
+	four := p.besidePaper(all)
+	if delete(p.spec.Strategies, "l2"); four != "0.78 ± 0.11" || p.besidePaper(all) != "" {
+		t.Errorf("four strategies stand beside %q, and three beside %q", four, p.besidePaper(all))
+	}
 	for want, got := range map[string]string{
 		"0.87 ± 0.12": published("Fashion_MNIST", finding{Study: "strategies", Group: "all", Method: "top"}),
 		"0.35 ± 0.01": published("cifar10", finding{Study: "classes", Group: "l2", Method: "bd"}),

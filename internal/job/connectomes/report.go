@@ -3,10 +3,10 @@ package connectomes
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/connectome/connectome/internal/dataset"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/report"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -30,15 +30,8 @@ func (p *protocol) report(ctx context.Context, r job.Runner) (*pb.ExperimentResu
 		found.Purity = append(found.Purity, s.findings...)
 	}
 
-	page := report.New(ctx, r, "Functional connectomes of "+cmp.Or(p.spec.GetDataset().GetName(), "a data set"))
-	page.Text(fmt.Sprintf("Each strategy trained %d networks on %d samples. A connectome holds the absolute correlations of %d neurons "+
-		"over %d other samples, or over one class of them. Purity is the share of connectomes whose label is the most common in their cluster: "+
-		"the tables give its mean and deviation over %d random starts.",
-		len(p.strategies[0].networks), count(p.data.train), p.neurons(), count(p.data.functional), p.spec.GetTrials()))
-	if published(p.spec.GetDataset().GetName(), finding{Study: "classes", Group: control, Method: "top"}) != "" {
-		page.Text("The rows marked paper are from Songdechakraiwut and Wu, Functional Connectomes of Neural Networks, AAAI 2025. " +
-			"They come from its full protocol, whatever the settings of this run, which are at the end.")
-	}
+	page := report.New(ctx, r, "Functional connectomes of "+cmp.Or(dataset.Title(p.spec.GetDataset().GetName()), "a data set"))
+	p.introduce(page)
 	if err := p.reportStudies(ctx, r, page); err != nil {
 		return nil, err
 	}
@@ -49,6 +42,8 @@ func (p *protocol) report(ctx context.Context, r job.Runner) (*pb.ExperimentResu
 	if err := p.reportNetworks(ctx, r, page); err != nil {
 		return nil, err
 	}
+	page.Heading("Methods")
+	page.Table("methods", p.methodsTable())
 	if err := p.export(ctx, r, page); err != nil {
 		return nil, err
 	}
@@ -60,7 +55,13 @@ func (p *protocol) reportStudies(ctx context.Context, r job.Runner, page *report
 	if p.has(pb.Study_STUDY_STRATEGIES) {
 		s := studies[0]
 		page.Heading("Study 1: do connectomes cluster by training strategy?")
-		page.Headline("study-1", p.purityTable("Study 1: purity, for all the strategies and for each against "+control, studies[:1]))
+		title := "Study 1: purity"
+		if s.names[0] == control {
+			title += ", for all the strategies and for each against " + control
+		}
+		page.Text(p.verdict(studies[:1], "strategies"))
+		purity, marks := p.purityTable(title, studies[:1])
+		page.Headline("study-1", purity, marks...)
 		means, err := meanConnectomes(ctx, r, s)
 		if err != nil {
 			return err
@@ -76,13 +77,17 @@ func (p *protocol) reportStudies(ctx context.Context, r job.Runner, page *report
 	}
 	if len(studies) > 0 {
 		page.Heading("Study 2: do connectomes cluster by the class shown?")
-		page.Headline("study-2", p.purityTable("Study 2: purity within each strategy", studies))
+		page.Text(p.verdict(studies, "classes"))
+		purity, marks := p.purityTable("Study 2: purity within each strategy", studies)
+		page.Headline("study-2", purity, marks...)
 		bands, err := barycenters(ctx, r, studies[0])
 		if err != nil {
 			return err
 		}
 		page.Figure("class-barycenters", bandFigure("Each class's barycenter under "+studies[0].group+", with one standard deviation either side.", studies[0].names, bands))
-		page.Figure("study-2-clusters", clusterFigure(studies, p.spec.GetMethods()))
+		if len(p.data.classes) <= mostLabelsDrawn {
+			page.Figure("study-2-clusters", clusterFigure(studies, p.spec.GetMethods()))
+		}
 	}
 	page.CSV("tables/clusters", p.clustersTable())
 	return nil
@@ -91,6 +96,7 @@ func (p *protocol) reportStudies(ctx context.Context, r job.Runner, page *report
 func (p *protocol) reportNetworks(ctx context.Context, r job.Runner, page *report.Report) error {
 	page.Heading("Networks")
 	page.Headline("networks", p.networksTable())
+	page.CSV("tables/accuracies", p.accuraciesTable())
 	if len(p.data.classes) <= mostLabelsDrawn {
 		confusion, err := p.confusionFigure(ctx, r)
 		if err != nil {
@@ -98,9 +104,9 @@ func (p *protocol) reportNetworks(ctx context.Context, r job.Runner, page *repor
 		}
 		page.Figure("confusion", confusion)
 	}
-	if search := p.searchTable(); len(search.GetRows()) > 0 {
+	if search, marks := p.searchTable(); len(search.GetRows()) > 0 {
 		page.Heading("Search")
-		page.Table("search", search)
+		page.Table("search", search, marks...)
 	}
 	return nil
 }

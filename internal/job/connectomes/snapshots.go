@@ -39,16 +39,21 @@ func (p *protocol) reportSnapshots(ctx context.Context, r job.Runner, page *repo
 
 	page.Heading("Topology during training")
 	page.Figure("snapshots", p.progressFigure(snapshots))
-	files := report.FileNames{}
-	for i, s := range p.strategies {
-		page.Figure("snapshots-"+files.For(s.name), bandFigure(fmt.Sprintf("The barycenter of %s at each epoch.", s.name), names, byStrategy[i]))
+	for part, name := range bandParts {
+		figure := report.Figure{Caption: fmt.Sprintf("The %s of each strategy's barycenter at each epoch, with one standard deviation either side.", name), Columns: 4, Height: 220}
+		for i, s := range p.strategies {
+			chart := bandChart(part, names, byStrategy[i])
+			chart.Title, chart.Y.Max = s.name, 1
+			figure.Charts = append(figure.Charts, chart)
+		}
+		page.Figure("snapshot-"+name, figure)
 	}
 	return snapshots, nil
 }
 
 func (p *protocol) progressFigure(snapshots []snapshot) report.Figure {
 	chart := func(title string) report.Chart {
-		return report.Chart{Title: title, X: report.Axis{Label: "epoch"}, LegendBottom: true}
+		return report.Chart{Title: title, X: report.Axis{Label: "epoch"}, Y: report.Axis{Max: 1}, LegendBottom: true}
 	}
 	series := func(name string, value func(i int) float64) report.Series {
 		s := report.Series{Name: name, Style: report.LinePoints}
@@ -57,7 +62,7 @@ func (p *protocol) progressFigure(snapshots []snapshot) report.Figure {
 		}
 		return s
 	}
-	accuracy, purity := chart("test accuracy"), chart("purity by strategy")
+	accuracy, purity := chart("test accuracy"), chart("purity in Study 1")
 	for _, s := range p.strategies {
 		accuracy.Series = append(accuracy.Series, series(s.name, func(i int) float64 { return snapshots[i].Accuracy[s.name] }))
 	}
@@ -67,5 +72,5 @@ func (p *protocol) progressFigure(snapshots []snapshot) report.Figure {
 	for m, method := range p.spec.GetMethods() {
 		purity.Series = append(purity.Series, series(word.Of(method), func(i int) float64 { return p.snapshots[i].overall()[m].Mean }))
 	}
-	return report.Figure{Caption: "Accuracy, and how well connectomes tell the strategies apart, as training goes on.", Charts: []report.Chart{accuracy, purity}}
+	return report.Figure{Caption: "Accuracy, and how well connectomes tell the strategies apart, as training goes on.", Height: 300, Charts: []report.Chart{accuracy, purity}}
 }

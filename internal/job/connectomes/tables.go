@@ -4,16 +4,18 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/connectome/connectome/internal/report"
 	"github.com/connectome/connectome/internal/table"
 	"github.com/connectome/connectome/internal/word"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
 // purityTable has a row for each group and a column for each method, with the paper's row under any that it has.
-func (p *protocol) purityTable(title string, studies []*study) *pb.Table {
+func (p *protocol) purityTable(title string, studies []*study) (*pb.Table, []report.Mark) {
 	var groups []string
 	byGroup := map[string][]finding{}
 	for _, s := range studies {
@@ -25,9 +27,18 @@ func (p *protocol) purityTable(title string, studies []*study) *pb.Table {
 	for _, method := range p.spec.GetMethods() {
 		t.Columns = append(t.Columns, word.Of(method))
 	}
+	var marks []report.Mark
 	addRows := func(group string, ours, papers []string) {
+		// Purities of one width compare as text, and so those that print alike tie.
+		best, _, _ := strings.Cut(slices.Max(ours), " ")
+		for m, cell := range ours {
+			if strings.HasPrefix(cell, best) {
+				marks = append(marks, report.Mark{Row: len(t.GetRows()), Column: 2 + m, Emphasis: report.Strong})
+			}
+		}
 		t.Rows = append(t.Rows, &pb.Row{Cells: append([]string{group, "this run"}, ours...)})
 		if slices.Max(papers) != "" {
+			marks = append(marks, nextRow(t, report.Muted)...)
 			t.Rows = append(t.Rows, &pb.Row{Cells: append([]string{group, "paper"}, papers...)})
 		}
 	}
@@ -37,7 +48,7 @@ func (p *protocol) purityTable(title string, studies []*study) *pb.Table {
 	for _, group := range groups {
 		ours, papers := make([]string, methods), make([]string, methods)
 		for m, f := range byGroup[group] {
-			ours[m], papers[m] = fmt.Sprintf("%.2f ± %.2f", f.Mean, f.Std), published(p.spec.GetDataset().GetName(), f)
+			ours[m], papers[m] = fmt.Sprintf("%.2f ± %.2f", f.Mean, f.Std), p.besidePaper(f)
 			var mean float64
 			n, _ := fmt.Sscan(papers[m], &mean)
 			ourSums[m], paperSums[m], paperCounts[m] = ourSums[m]+f.Mean, paperSums[m]+mean, paperCounts[m]+n
@@ -53,7 +64,15 @@ func (p *protocol) purityTable(title string, studies []*study) *pb.Table {
 		}
 		addRows("(mean)", ours, papers)
 	}
-	return t
+	return t, marks
+}
+
+// nextRow marks the whole of the row that t is about to get.
+func nextRow(t *pb.Table, emphasis report.Emphasis) (marks []report.Mark) {
+	for column := range t.GetColumns() {
+		marks = append(marks, report.Mark{Row: len(t.GetRows()), Column: column, Emphasis: emphasis})
+	}
+	return marks
 }
 
 var hyperparameterColumns = []string{"epochs", "slope", "batch", "rate", "momentum", "dropout", "lambda"}
@@ -72,7 +91,18 @@ func (p *protocol) networksTable() *pb.Table {
 	return t
 }
 
-func (p *protocol) searchTable() *pb.Table {
+func (p *protocol) accuraciesTable() *pb.Table {
+	t := table.New("", "strategy", "network", "accuracy")
+	for _, s := range p.strategies {
+		for _, n := range s.networks {
+			table.Add(t, s.name, n.name, n.final().GetAccuracy())
+		}
+	}
+	return t
+}
+
+func (p *protocol) searchTable() (*pb.Table, []report.Mark) {
+	var marks []report.Mark
 	title := fmt.Sprintf("Accuracy over %d stratified folds of the training set", len(p.data.folds))
 	t := table.New(title, slices.Concat([]string{"strategy"}, hyperparameterColumns, []string{"accuracy", "choice"})...)
 	for _, s := range p.strategies {
@@ -81,12 +111,12 @@ func (p *protocol) searchTable() *pb.Table {
 			if score.diverged {
 				accuracy = "diverged"
 			} else if score.candidate == s.chosen && score.epochs == s.epochs {
-				choice = "chosen"
+				choice, marks = "chosen", append(marks, nextRow(t, report.Strong)...)
 			}
 			table.Add(t, slices.Concat([]any{s.name}, hyperparametersOf(score.candidate, score.epochs).cells(), []any{accuracy, choice})...)
 		}
 	}
-	return t
+	return t, marks
 }
 
 // overall returns the findings on all of a study's members, one for each method.

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/report"
-	"github.com/connectome/connectome/internal/table"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -30,6 +28,7 @@ var (
 type point struct {
 	Folder   string            `json:"folder"`
 	Settings map[string]string `json:"settings"`
+	values   []string
 	title    string
 	spec     proto.Message
 	result   *pb.ExperimentResult
@@ -48,7 +47,7 @@ func pointsOf(spec *pb.SweepJob) ([]point, error) {
 			parts = append(parts, key+"="+p.GetValues()[k])
 		}
 		title := strings.Join(parts, ", ")
-		points[i] = point{Folder: path.Join("points", folders.For(title)), Settings: settings, title: title, spec: experiment}
+		points[i] = point{Folder: path.Join("points", folders.For(title)), Settings: settings, values: p.GetValues(), title: title, spec: experiment}
 	}
 	return points, nil
 }
@@ -88,50 +87,4 @@ func run(ctx context.Context, r job.Runner, spec *pb.SweepJob) (*pb.ExperimentRe
 		return nil, err
 	}
 	return join(ctx, r, spec.GetKeys(), points)
-}
-
-func join(ctx context.Context, r job.Runner, keys []string, points []point) (*pb.ExperimentResult, error) {
-	page := report.New(ctx, r, "Sweep")
-	index := table.New("Points", append(slices.Clone(keys), "folder")...)
-	var columns []string
-	for _, p := range points {
-		for _, column := range p.result.GetTidy().GetColumns() {
-			if !slices.Contains(columns, column) {
-				columns = append(columns, column)
-			}
-		}
-	}
-	tidy := table.New("Findings", keys...)
-	for _, column := range columns {
-		if slices.Contains(keys, column) {
-			column = "result." + column
-		}
-		tidy.Columns = append(tidy.Columns, column)
-	}
-	for _, p := range points {
-		values := make([]string, len(keys))
-		for k, key := range keys {
-			values[k] = p.Settings[key]
-		}
-		index.Rows = append(index.Rows, &pb.Row{Cells: append(slices.Clone(values), p.Folder)})
-		for _, row := range p.result.GetTidy().GetRows() {
-			cells := make([]string, len(columns))
-			for c, column := range p.result.GetTidy().GetColumns() {
-				cells[slices.Index(columns, column)] = row.GetCells()[c]
-			}
-			tidy.Rows = append(tidy.Rows, &pb.Row{Cells: slices.Concat(values, cells)})
-		}
-		for _, file := range p.result.GetFiles() {
-			page.Attach(path.Join(p.Folder, file.GetPath()), file.GetBlob())
-		}
-	}
-	page.Text("Each point has its own report in its folder. results.csv has the findings of them all.")
-	page.Headline("points", index)
-	for _, p := range points {
-		page.Heading(p.title)
-		for _, t := range p.result.GetSummary() {
-			page.Show(t)
-		}
-	}
-	return page.Finish(nil, map[string]any{"points": points}, tidy)
 }
