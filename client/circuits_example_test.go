@@ -33,9 +33,9 @@ func runAndRead(spec proto.Message, results any) error {
 
 func ExampleClient_RunExperiment_circuits() {
 	spec := &pb.CircuitsExperiment{
-		Circuits:   map[string]*pb.CircuitSettings{"feedback": {Width: proto.Int64(32)}},
-		Sequences:  &pb.SplitSizes{Training: proto.Int64(200), Validation: proto.Int64(20), Test: proto.Int64(50)},
-		Surrogates: &pb.SurrogateFamilies{Lstm: &pb.SurrogateSettings{Width: []int64{32}, Depth: []int64{1}, Epochs: proto.Int64(10), Batch: proto.Int64(5), Rate: proto.Float64(0.01)}},
+		Circuits:   map[string]*pb.CircuitSettings{"feedback": {Width: new(int64(32))}},
+		Sequences:  &pb.SplitSizes{Training: new(int64(200)), Validation: new(int64(20)), Test: new(int64(50))},
+		Surrogates: &pb.SurrogateFamilies{Lstm: &pb.SurrogateSettings{Width: []int64{32}, Depth: []int64{1}, Epochs: new(int64(10)), Batch: new(int64(5)), Rate: new(0.01)}},
 		Studies:    []pb.CircuitStudy{pb.CircuitStudy_CIRCUIT_STUDY_SURROGATES},
 	}
 	var results struct {
@@ -56,10 +56,10 @@ func ExampleClient_RunExperiment_circuits() {
 
 func ExampleClient_RunExperiment_placeCells() {
 	spec := &pb.PlaceCellsExperiment{
-		Arena:        &pb.ArenaSettings{Grid: proto.Int64(20)},
+		Arena:        &pb.ArenaSettings{Grid: new(int64(20))},
 		Environments: []*pb.Environment{{Barriers: []*pb.Barrier{{From: []float64{1600, 0}, To: []float64{1600, 800}}}}},
-		PlaceCells:   &pb.PlaceCellSettings{Count: proto.Int64(1)},
-		Surrogate:    &pb.SurrogateSettings{Width: []int64{32}, Depth: []int64{1}, Epochs: proto.Int64(10)},
+		PlaceCells:   &pb.PlaceCellSettings{Count: new(int64(1))},
+		Surrogate:    &pb.SurrogateSettings{Width: []int64{32}, Depth: []int64{1}, Epochs: new(int64(10))},
 	}
 	var results struct {
 		Maps []struct {

@@ -46,7 +46,7 @@ func (k kinds[Env]) run(ctx context.Context, env Env, spec proto.Message) (resul
 	return found.run(ctx, env, spec)
 }
 
-// Recover, when deferred, turns a panic into an error. Each goroutine that a job starts needs it, to spare the coordinator.
+// Recover turns a panic into an error, when deferred. Each goroutine that a job starts needs it, to spare the coordinator.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

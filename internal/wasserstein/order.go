@@ -41,10 +41,10 @@ func (p Order) mean(partial float64, count int64) float64 {
 }
 
 func (p Order) kernelNorm() (kernel.Norm, bool) {
-	switch {
-	case p == 1:
+	switch p {
+	case 1:
 		return kernel.SumOfMagnitudes, true
-	case p == 2:
+	case 2:
 		return kernel.SumOfSquares, true
 	default:
 		return kernel.GreatestMagnitude, math.IsInf(float64(p), 1)

@@ -8,19 +8,6 @@ import (
 	_ "github.com/connectome/connectome/internal/job/connectomes" // defines its kinds
 	_ "github.com/connectome/connectome/internal/job/motifs"      // defines its kinds
 	_ "github.com/connectome/connectome/internal/job/placecells"  // defines its kinds
+	_ "github.com/connectome/connectome/internal/job/runtimes"    // defines its kinds
 	_ "github.com/connectome/connectome/internal/job/sweep"       // defines its kinds
 )
-import _ "github.com/connectome/connectome/internal/job/analysis"   // defines its kinds
-import _ "github.com/connectome/connectome/internal/job/baseline"   // defines its kinds
-import _ "github.com/connectome/connectome/internal/job/circuits"   // defines its kinds
-import _ "github.com/connectome/connectome/internal/job/placecells" // defines its kinds
-import _ "github.com/connectome/connectome/internal/job/sweep"      // defines its kinds
-import _ "github.com/connectome/connectome/internal/job/analysis" // defines its kinds
-import _ "github.com/connectome/connectome/internal/job/baseline" // defines its kinds
-import _ "github.com/connectome/connectome/internal/job/sweep"    // defines its kinds
-
-import _ "github.com/connectome/connectome/internal/job/connectomes" // defines its kinds
-import _ "github.com/connectome/connectome/internal/job/sweep" // defines its kinds
-
-import _ "github.com/connectome/connectome/internal/job/motifs" // defines its kinds
-import _ "github.com/connectome/connectome/internal/job/runtimes" // defines its kinds

@@ -24,9 +24,6 @@ func (t target) name(kernel string) string {
 	return fmt.Sprintf("%s%sF%d", kernel, level, 8*t.size)
 }
 
-// element returns the Go type of an element.
-func (t target) element() string { return fmt.Sprintf("float%d", 8*t.size) }
-
 // width returns the bytes in a vector.
 func (t target) width() int {
 	if t.avx512 {

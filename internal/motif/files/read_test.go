@@ -97,7 +97,7 @@ func TestText(t *testing.T) {
 		if err := os.WriteFile("g", []byte(c.text), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if got := describeRead("g", c.options); !strings.HasPrefix(got, c.want) && !(strings.HasPrefix(got, "g: ") && strings.Contains(got, c.want)) {
+		if got := describeRead("g", c.options); !strings.HasPrefix(got, c.want) && (!strings.HasPrefix(got, "g: ") || !strings.Contains(got, c.want)) {
 			t.Errorf("%q:\n got %s\nwant %s", c.text, got, c.want)
 		}
 	}
