@@ -48,6 +48,7 @@ check-python: | $(PEERS)
 		$(PEERS)/bin/mypy --disallow-untyped-defs --ignore-missing-imports $$folder/*.py || exit 1; \
 	done
 
+# The area rips also times the program ripser, if it is on the PATH (Debian: apt-get install ripser).
 # ONLY is a regular expression that picks areas: make bench-peers ONLY=rips
 bench-peers: build | $(PEERS)
 	cd internal/bench/peers && go run . -python $(PEERS)/bin/python -connectome $(CURDIR)/bin/connectome -only '$(ONLY)'

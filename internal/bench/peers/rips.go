@@ -3,11 +3,15 @@ package main
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/diagram"
+	"github.com/connectome/connectome/internal/nn"
 	"github.com/connectome/connectome/internal/rips"
 )
 
@@ -21,11 +25,13 @@ type ripsAnswer struct {
 }
 
 // compareRips times both sides on one core, from memory to memory, on the connectomes of trained perceptrons.
+// Ripser alone is a program, which reads a binary file.
 func compareRips(b *bench) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	ctx := context.Background()
-	diagrams := compareDiagrams(b, 8, 256, 128)
-	compareDiagrams(b, 1, 1400, 600)
+	fashion := loadFashion()
+	diagrams := compareDiagrams(b, trainConnectomes(b, fashion, 3, 20, 256, 128), 384, 2)
+	compareDiagrams(b, trainConnectomes(b, fashion, 1, 1, 1400, 600), 2000, 1)
 	for _, some := range [][]diagram.Diagram{diagrams[:2], diagrams} {
 		comparePairs(b, "bottleneck", some, diagram.Rank, func(x, y diagram.Ranked) float64 {
 			return must(diagram.Bottleneck(ctx, x, y, diagram.Sup))
@@ -38,9 +44,22 @@ func compareRips(b *bench) {
 	}
 }
 
-func compareDiagrams(b *bench, count, first, second int) []diagram.Diagram {
-	const runs = 2
-	nodes, paths := first+second, rival[[]string](b, 1, "rips.connectomes", count, first, second)
+// trainConnectomes trains perceptrons on 50,000 images, and returns the files of their distances over the other 10,000.
+func trainConnectomes(b *bench, fashion nn.Data, count, epochs int, hidden ...int) (paths []string) {
+	ctx, a := context.Background(), nn.Architecture{Input: nn.Features(784), Hidden: hidden, Outputs: 10, Slope: 0.01}
+	for seed := range uint64(count) {
+		network := must(nn.New(a, seed))
+		check(network.Train(ctx, someImages(fashion, 0, 50000), nn.Training{Epochs: epochs, Batch: 50, Optimizer: nn.SGD{Rate: 0.01, Momentum: 0.9}}))
+		neurons := must(network.Activations(ctx, someImages(fashion, 50000, 60000), false))
+		path := fmt.Sprintf("network-%d-%d.npy", neurons.Neurons, seed)
+		check(arrayio.Save(filepath.Join(b.dir, path), arrayio.Slice("activations", neurons.Values, 10000, neurons.Neurons)))
+		paths = append(paths, rival[string](b, 1, "rips.save_distances", path))
+	}
+	return paths
+}
+
+func compareDiagrams(b *bench, paths []string, nodes, runs int) []diagram.Diagram {
+	count := len(paths)
 	theirs := rival[ripsAnswer](b, 1, "rips.diagrams", paths, runs)
 	diagrams := make([]diagram.Diagram, count)
 	var seconds float64
@@ -61,6 +80,16 @@ func compareDiagrams(b *bench, count, first, second int) []diagram.Diagram {
 	}
 	task := fmt.Sprintf("Rips diagram, %d neurons (%d bars), one core", nodes, meanBars(diagrams))
 	b.report(task, "GUDHI", seconds/float64(count), theirs.Seconds/float64(count), 2)
+
+	if _, err := exec.LookPath("ripser"); err != nil {
+		hclog.Default().Warn("Ripser is not timed; Debian's package is ripser", "error", err)
+		return diagrams
+	}
+	theirs = rival[ripsAnswer](b, 1, "rips.ripser", paths, runs)
+	for m, path := range paths { // it rounds to float32, which can cost it the shortest bars
+		agree("the total persistence of "+path, totalPersistence(diagrams[m]), totalPersistence(diagram.FromRows(theirs.Values[m])), 1e-4)
+	}
+	b.report(task, "Ripser", seconds/float64(count), theirs.Seconds/float64(count), 2)
 	return diagrams
 }
 
@@ -96,6 +125,13 @@ func agreeEach(what string, ours, theirs []float64, tolerance float64) {
 	for i, value := range ours {
 		agree(what, value, theirs[i], tolerance)
 	}
+}
+
+func totalPersistence(d diagram.Diagram) (total float64) {
+	for _, b := range d {
+		total += b.Persistence()
+	}
+	return total
 }
 
 func meanBars(diagrams []diagram.Diagram) (bars int) {

@@ -1,43 +1,27 @@
-"""GUDHI's side of the Rips baselines. Its diagrams come from its own fork of Ripser."""
+"""GUDHI's and Ripser's side of the Rips baselines. GUDHI's diagrams come from its own fork of Ripser."""
 
 import itertools
+import re
+import subprocess
 from collections.abc import Callable
+from pathlib import Path
 
 import gudhi
 import gudhi.hera
 import numpy as np
-import torch
 from gudhi.representations import metrics
 from gudhi.representations.kernel_methods import _persistence_scale_space_kernel
 from gudhi.sklearn.rips_persistence import RipsPersistence
 from gudhi.wasserstein import wasserstein_distance
 from peers import Array, fastest
-from sklearn.datasets import load_digits
-from torch import nn
 
 
-def connectomes(count: int, first: int, second: int) -> list[str]:
-    """Train perceptrons on scikit-learn's digits, and save each one's distances sqrt(1 - |r|)."""
-    digits = load_digits()
-    x, y = torch.tensor(digits.data / 16, dtype=torch.float32), torch.tensor(digits.target)
-    paths = []
-    for seed in range(count):
-        torch.manual_seed(seed)
-        net = nn.Sequential(
-            nn.Linear(64, first), nn.LeakyReLU(), nn.Linear(first, second), nn.LeakyReLU(), nn.Linear(second, 10)
-        )
-        sgd = torch.optim.SGD(net.parameters(), lr=0.01, momentum=0.9)
-        for _ in range(5):
-            for batch in torch.randperm(len(x)).split(50):
-                sgd.zero_grad()
-                nn.functional.cross_entropy(net(x[batch]), y[batch]).backward()
-                sgd.step()
-        with torch.no_grad():
-            graph = np.abs(np.corrcoef(torch.cat([net[:2](x), net[:4](x)], 1).numpy().T))
-        distances = np.sqrt(1 - np.triu(graph, 1).clip(0, 1))
-        paths.append(f"distances-{first + second}-{seed}.npy")
-        np.save(paths[-1], np.triu(distances, 1) + np.triu(distances, 1).T)
-    return paths
+def save_distances(activations: str) -> str:
+    """Save the distances sqrt(1 - |r|) between neurons, and return the file's name."""
+    graph = np.abs(np.corrcoef(np.load(activations), rowvar=False))
+    upper = np.triu(np.sqrt(1 - graph), 1)
+    np.save(f"distances-{activations}", upper + upper.T)
+    return f"distances-{activations}"
 
 
 def diagrams(paths: list[str], runs: int) -> dict[str, object]:
@@ -47,6 +31,24 @@ def diagrams(paths: list[str], runs: int) -> dict[str, object]:
     found = []
     seconds = fastest(lambda: found.append(rips.transform(matrices)), runs)
     return {"Seconds": seconds, "Values": [np.ravel(sorted(h1.tolist())).tolist() for _, h1 in found[0]]}
+
+
+def ripser(paths: list[str], runs: int) -> dict[str, object]:
+    """Do likewise with Ripser's program. It reads DIPHA's format, since version 1.2.1 aborts on its own binary one."""
+    magic, distance_matrix = 8067171840, 7
+    for path in paths:
+        matrix = np.load(path)
+        header = np.array([magic, distance_matrix, len(matrix)], "<i8")
+        Path(f"{path}.dipha").write_bytes(header.tobytes() + matrix.astype("<f8").tobytes())
+    printed: dict[str, str] = {}
+
+    def run() -> None:
+        for path in paths:
+            printed[path] = subprocess.check_output(["ripser", "--format", "dipha", f"{path}.dipha"], text=True)
+
+    seconds = fastest(run, runs)
+    loops = [re.findall(r"\[(.+),(.+)\)", printed[path].split("in dim 1:")[1]) for path in paths]
+    return {"Seconds": seconds, "Values": [[float(end) for bar in bars for end in bar] for bars in loops]}
 
 
 def _pairs(diagrams: list[Array], between: Callable[[Array, Array], float]) -> list[float]:

@@ -16,13 +16,20 @@ func init() {
 	areas["convolution"] = compareConvolutions
 }
 
-// comparePerceptrons reads Fashion-MNIST from the folder that $FASHION_MNIST names, or else downloads it.
+// loadFashion reads Fashion-MNIST from the folder that $FASHION_MNIST names, or else downloads it.
+func loadFashion() nn.Data {
+	train := must(dataset.Load(context.Background(), dataset.Source{Name: "fashion-mnist", Folder: os.Getenv("FASHION_MNIST")})).Train
+	return nn.Data{Pixels: train.Pixels, Labels: train.Labels}
+}
+
+func someImages(fashion nn.Data, start, end int) nn.Data {
+	return nn.Data{Pixels: fashion.Pixels[start*784 : end*784], Labels: fashion.Labels[start:end]}
+}
+
 func comparePerceptrons(b *bench) {
 	const images = 50000
 	a := nn.Architecture{Input: nn.Features(784), Hidden: []int{256, 128}, Outputs: 10, Slope: 0.01}
-	fashion := must(dataset.Load(context.Background(), dataset.Source{Name: "fashion-mnist", Folder: os.Getenv("FASHION_MNIST")})).Train
-
-	ours := timeEpoch(b, a, nn.Data{Pixels: fashion.Pixels[:images*784], Labels: fashion.Labels[:images]})
+	ours := timeEpoch(b, a, someImages(loadFashion(), 0, images))
 	b.report("Fashion-MNIST epoch, 784-256-128-10, one core", "PyTorch", ours, rival[float64](b, 1, "training.perceptron_epoch", a.Hidden), 2)
 	ours = timeEpoch(b, a, noise(a, images))
 	b.report("The same on noise, with no zero pixels to skip", "PyTorch", ours, rival[float64](b, 1, "training.perceptron_epoch", a.Hidden), 0)
