@@ -33,6 +33,18 @@ func (f *comparisonFlags) comparison() client.Comparison {
 	}
 }
 
+// groupingFlags belong to cluster and test, where only wd has a choice of order.
+type groupingFlags struct {
+	comparisonFlags
+	Order normFlag `group:"Method" help:"The order of wd: a number from 1 up, or inf (default: 1)." placeholder:"P"`
+}
+
+func (f *groupingFlags) comparison() client.Comparison {
+	c := f.comparisonFlags.comparison()
+	c.Rips.Order = float64(f.Order)
+	return c
+}
+
 // A normFlag is the p of a p-norm, or 0 if it was not given.
 type normFlag float64
 

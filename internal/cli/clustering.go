@@ -19,7 +19,7 @@ type clusterCommand struct {
 	K      countsFlag `short:"k" required:"" help:"Number of clusters. Given several, such as 2-8 or 2,4, the best silhouette picks one." placeholder:"K"`
 	Trials countFlag  `help:"Random starts. The one with the least inertia is the answer (default: 20)." placeholder:"N"`
 	Labels string     `help:"Known classes, to score the clusters (default: those of --split)." placeholder:"TABLE[:COLUMN]"`
-	comparisonFlags
+	groupingFlags
 	Mix    *float64   `group:"Method" help:"Weigh top against adj, from 0 (adj) to 1 (top), with centroids that are graphs." placeholder:"W"`
 	Output outputFile `short:"o" help:"Write the assignments to a CSV file, or with each cluster's barycenter to an npz or safetensors file." placeholder:"FILE"`
 	Plot   plotFile   `help:"Draw the clusters and their barycenters in an SVG or PNG file." placeholder:"FILE"`

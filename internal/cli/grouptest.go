@@ -22,7 +22,7 @@ type testCommand struct {
 	Subjects     string    `help:"Each member's subject, whose scans move together (default: the subject or id column of --labels; sub-01 for sub-01_ses-1)." placeholder:"[TABLE:]COLUMN"`
 	Paired       bool      `help:"Permute labels only within each subject."`
 	Strata       string    `help:"Permute labels only within each stratum, such as a site." placeholder:"[TABLE:]COLUMN"`
-	comparisonFlags
+	groupingFlags
 	Output csvFile  `short:"o" help:"Write the result to a CSV file." placeholder:"FILE"`
 	Plot   plotFile `help:"Draw the groups' members in the plane, in an SVG or PNG file." placeholder:"FILE"`
 	computeFlags

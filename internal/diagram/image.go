@@ -25,6 +25,9 @@ func Draw(d Diagram) *Image {
 	return image
 }
 
+// Visible reports whether a bar lies within three deviations of an image. Others leave next to no trace on it.
+func (b Bar) Visible() bool { return max(b.Birth, b.Persistence()) <= 1+3 }
+
 func pixelMasses(centre float64) (masses [imageSide]float64) {
 	below := math.Erfc(centre / math.Sqrt2)
 	for i := range masses {

@@ -3,6 +3,8 @@ package rips
 import (
 	"math"
 	"slices"
+
+	"github.com/connectome/connectome/internal/kernel"
 )
 
 // An edge holds its smaller node in the high half.
@@ -15,12 +17,9 @@ type measuredEdge struct {
 	edge
 }
 
-// edgeIndex returns the place of i < j among the entries above the diagonal.
-func edgeIndex(nodes, i, j int) int { return i*(2*nodes-i-3)/2 + j - 1 }
-
 // row returns the distances from i to the nodes after it.
 func row(distances []float64, nodes, i int) []float64 {
-	return distances[edgeIndex(nodes, i, i+1):][:nodes-1-i]
+	return distances[kernel.CondensedIndex(nodes, i, i+1):][:nodes-1-i]
 }
 
 // An edgeOrder holds the edges up to the enclosing radius in buckets of rising length, each sorted only on demand.
@@ -101,7 +100,7 @@ func (o *edgeOrder) sorted(bucket []edge) []measuredEdge {
 	o.measured = slices.Grow(o.measured[:0], len(bucket))
 	for _, e := range bucket {
 		i, j := e.ends()
-		o.measured = append(o.measured, measuredEdge{o.distances[edgeIndex(o.nodes, i, j)], e})
+		o.measured = append(o.measured, measuredEdge{o.distances[kernel.CondensedIndex(o.nodes, i, j)], e})
 	}
 	slices.SortFunc(o.measured, func(a, b measuredEdge) int {
 		if a.length < b.length || a.length == b.length && a.edge < b.edge {

@@ -20,6 +20,7 @@ import (
 	"slices"
 
 	"github.com/connectome/connectome/internal/diagram"
+	"github.com/connectome/connectome/internal/kernel"
 )
 
 // MaxNodes is the size of the largest graph.
@@ -135,7 +136,7 @@ func (f *filtration) setLabel(i, j int, l label) {
 }
 
 func (f *filtration) label(i, j int) *label {
-	return &f.labels[edgeIndex(len(f.parents), min(i, j), max(i, j))]
+	return &f.labels[kernel.CondensedIndex(len(f.parents), min(i, j), max(i, j))]
 }
 
 func (f *filtration) root(node int) int {

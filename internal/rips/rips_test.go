@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 
 	"github.com/connectome/connectome/internal/diagram"
+	"github.com/connectome/connectome/internal/kernel"
 )
 
 // naive reduces the whole boundary matrix, column by column.
@@ -34,7 +35,7 @@ func naive(distances []float64, nodes int) (diagrams [2]diagram.Diagram) {
 	for _, e := range all[nodes:] {
 		i, j := e.faces[0], e.faces[1]
 		for k := j + 1; k < nodes; k++ {
-			faces := []int{nodes + edgeIndex(nodes, i, j), nodes + edgeIndex(nodes, i, k), nodes + edgeIndex(nodes, j, k)}
+			faces := []int{nodes + kernel.CondensedIndex(nodes, i, j), nodes + kernel.CondensedIndex(nodes, i, k), nodes + kernel.CondensedIndex(nodes, j, k)}
 			all = append(all, simplex{max(e.value, all[faces[1]].value, all[faces[2]].value), 2, faces})
 		}
 	}

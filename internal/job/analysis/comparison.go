@@ -52,6 +52,8 @@ func checkOptions(c *pb.Comparison) error {
 		return fmt.Errorf("--part goes with the methods top and balanced, not with %s", word.Of(method))
 	case baseline.Is(method):
 		return baseline.Validate(method, c.GetRips())
+	case c.GetRips().GetOrder() != 0:
+		return fmt.Errorf("this --order goes with the method wd, not with %s", word.Of(method))
 	case proto.Size(c.GetRips()) > 0:
 		return fmt.Errorf("--rips-metric and --ground-norm go with the Rips methods, not with %s", word.Of(method))
 	}
@@ -101,7 +103,8 @@ func (c comparison) notes() (notes []*pb.GraphNotes) {
 
 func (c comparison) space(ctx context.Context) (clustering.Space, error) {
 	if c.set == nil {
-		return c.diagrams.Space(ctx, c.runner, c.GetMethod(), c.GetRips())
+		space, err := c.diagrams.Space(ctx, c.runner, c.GetMethod(), c.GetRips())
+		return space, cmp.Or(err, checkFinite(space.Squared()))
 	}
 	squared, err := c.set.Squared(ctx)
 	if err != nil {

@@ -12,7 +12,6 @@ import (
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/baseline"
 	"github.com/connectome/connectome/internal/job/topology"
-	"github.com/connectome/connectome/internal/word"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -46,17 +45,15 @@ var Distance = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.Di
 	return result, err
 })
 
-// withOrder checks the order, and moves that of wd to where the Rips methods look for it.
+// withOrder checks the order, and moves it to where the Rips methods look for it.
 func withOrder(c *pb.Comparison, order float64) (*pb.Comparison, error) {
 	switch method := methodOf(c); {
 	case order == 0:
 	case !(order >= 1):
 		return nil, fmt.Errorf("the order must be at least 1, or inf, and not %v", order)
-	case method == pb.Method_METHOD_WD:
+	case baseline.Is(method):
 		c = proto.CloneOf(c)
 		proto.Merge(c, &pb.Comparison{Rips: &pb.RipsOptions{Order: order}})
-	case baseline.Is(method):
-		return nil, fmt.Errorf("the method %s has no order", word.Of(method))
 	}
 	return c, nil
 }

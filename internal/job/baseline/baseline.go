@@ -3,12 +3,9 @@ package baseline
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 
-	"github.com/connectome/connectome/internal/clustering"
-	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/word"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -47,16 +44,4 @@ func pairsSpec(method pb.Method, o *pb.RipsOptions) *pb.DiagramPairsTask {
 		spec.Order, spec.GroundNorm = cmp.Or(o.GetOrder(), 1), cmp.Or(o.GetGroundNorm(), 2)
 	}
 	return spec
-}
-
-// Space returns the members' space under one method. To use several, share one [NewDiagrams].
-func Space(ctx context.Context, r job.Runner, members []*pb.Member, method pb.Method, o *pb.RipsOptions) (clustering.Space, error) {
-	if err := Validate(method, o); err != nil {
-		return clustering.Space{}, err
-	}
-	d, err := NewDiagrams(ctx, r, members, o.GetMetric())
-	if err != nil {
-		return clustering.Space{}, err
-	}
-	return d.Space(ctx, r, method, o)
 }

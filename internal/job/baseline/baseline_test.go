@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/clustering"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/jobtest"
 	"github.com/connectome/connectome/internal/job/local"
@@ -39,6 +40,14 @@ func randomMembers(t *testing.T, s store.Putter, first, count int) (members []*p
 	return members
 }
 
+func compare(t *testing.T, r job.Runner, members []*pb.Member, method pb.Method, o *pb.RipsOptions) (clustering.Space, error) {
+	d, err := NewDiagrams(t.Context(), r, members, o.GetMetric())
+	if err != nil {
+		return clustering.Space{}, err
+	}
+	return d.Space(t.Context(), r, method, o)
+}
+
 func TestBlocksGiveEachPairItsOwnDistance(t *testing.T) {
 	r := jobtest.Runner(t, local.Options{})
 	members := randomMembers(t, r, 0, 50)
@@ -51,7 +60,8 @@ func TestBlocksGiveEachPairItsOwnDistance(t *testing.T) {
 		}
 		for i := range s.N {
 			for j := i % 7; j < s.N; j += 7 {
-				if want := jobtest.Must(d.Subset([]int{i, j}).Space(t.Context(), r, method, nil)).Distance(0, 1); s.Distance(i, j) != want {
+				pair := Diagrams{metric: d.metric, names: []string{d.names[i], d.names[j]}, all: []*pb.Diagram{d.all[i], d.all[j]}}
+				if want := jobtest.Must(pair.Space(t.Context(), r, method, nil)).Distance(0, 1); s.Distance(i, j) != want {
 					t.Fatalf("%v: %d and %d are %v apart, and %v when alone", method, i, j, s.Distance(i, j), want)
 				}
 			}
@@ -63,10 +73,10 @@ func TestMoreMembersReuseMostWork(t *testing.T) {
 	stages := map[string]*pb.Progress{}
 	r := jobtest.Runner(t, local.Options{Cache: t.TempDir(), Progress: func(p *pb.Progress) { stages[p.GetStage()] = p }})
 	members := randomMembers(t, r, 0, 160)
-	jobtest.Must(Space(t.Context(), r, members, pb.Method_METHOD_WD, nil))
+	jobtest.Must(compare(t, r, members, pb.Method_METHOD_WD, nil))
 	for round, at := range []int{160, 80, 0} {
 		more := slices.Insert(slices.Clone(members), at, randomMembers(t, r, 1000*(round+1), 5)...)
-		jobtest.Must(Space(t.Context(), r, more, pb.Method_METHOD_WD, &pb.RipsOptions{Order: 1, GroundNorm: 2}))
+		jobtest.Must(compare(t, r, more, pb.Method_METHOD_WD, &pb.RipsOptions{Order: 1, GroundNorm: 2}))
 		if diagrams, blocks := stages["Rips diagrams"], stages["wd distances"]; diagrams.GetReused() != 160 || 2*blocks.GetReused() <= blocks.GetTotal() {
 			t.Errorf("five members at %d: %v; %v", at, diagrams, blocks)
 		}
@@ -139,6 +149,8 @@ func TestRefusals(t *testing.T) {
 		{condensed(t, r, "big", 600, make([]float64, 600*599/2)...), wd, nil, "big: needs "},
 		{&pb.Member{Name: "huge", Graph: &pb.Graph{Nodes: 1 << 20}}, wd, nil, "huge: a Rips diagram takes at most 65536 nodes"},
 		{&pb.Member{Name: "none"}, wd, nil, "none: the graph has no weights"},
+		{condensed(t, r, "mm", 4, 30, 50, 30, 30, 50, 30), pb.Method_METHOD_PI, distances, "mm: a loop lives from 30 to 50"},
+		{condensed(t, r, "long", 4, 1, 9, 1, 1, 9, 1), pb.Method_METHOD_PI, distances, "long: a loop lives from 1 to 9"},
 		{good, pb.Method_METHOD_TOP, nil, "top is not a method on Rips diagrams"},
 		{good, wd, &pb.RipsOptions{Order: 0.5}, "the order is 0.5"},
 		{good, wd, &pb.RipsOptions{GroundNorm: math.NaN()}, "the ground norm is NaN"},
@@ -146,7 +158,7 @@ func TestRefusals(t *testing.T) {
 		{good, hk, &pb.RipsOptions{GroundNorm: 2}, "hk has no ground norm"},
 		{good, hk, &pb.RipsOptions{Metric: 9}, "no Rips metric 9"},
 	} {
-		if _, err := Space(t.Context(), r, []*pb.Member{c.member}, c.method, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := compare(t, r, []*pb.Member{c.member}, c.method, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/clustering"
+	"github.com/connectome/connectome/internal/diagram"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/word"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -26,8 +27,8 @@ type group struct {
 func (d Diagrams) groups(size int) (groups []group) {
 	var open group
 	load := 0
-	for i, diagram := range d.all {
-		h1 := diagram.GetH1()
+	for i, member := range d.all {
+		h1 := member.GetH1()
 		open.diagrams = append(open.diagrams, h1)
 		load += max(1, bars(h1)/usualBars)
 		marked := crc32.ChecksumIEEE([]byte(h1.GetBlob().GetDigest()))%uint32(size*3/4) == 0
@@ -38,7 +39,7 @@ func (d Diagrams) groups(size int) (groups []group) {
 	return groups
 }
 
-func bars(diagram *pb.Array) int { return int(diagram.GetBlob().GetSize() / 16) }
+func bars(rows *pb.Array) int { return int(rows.GetBlob().GetSize() / 16) }
 
 // groupSize balances reuse and sharding against the work that each task repeats: preparing its diagrams.
 func (d Diagrams) groupSize(method pb.Method) int {
@@ -48,10 +49,31 @@ func (d Diagrams) groupSize(method pb.Method) int {
 	return 16
 }
 
+// checkVisible refuses supplied distances so large that different diagrams would have the same, empty image.
+func (d Diagrams) checkVisible(ctx context.Context, r job.Runner) error {
+	for i, member := range d.all {
+		rows, err := array.Get[float64](ctx, r, member.GetH1())
+		if err != nil {
+			return err
+		}
+		for _, b := range diagram.FromRows(rows) {
+			if !b.Visible() {
+				return fmt.Errorf("%s: a loop lives from %.4g to %.4g, and the images of pi cover [0, 1]; divide all the distances by the largest, or use bd, wd or swk", d.names[i], b.Birth, b.Death)
+			}
+		}
+	}
+	return nil
+}
+
 // Space compares the diagrams of dimension 1 with each other. It is Euclidean for pi alone. The metric in o is not read.
 func (d Diagrams) Space(ctx context.Context, r job.Runner, method pb.Method, o *pb.RipsOptions) (clustering.Space, error) {
 	if err := Validate(method, o); err != nil {
 		return clustering.Space{}, err
+	}
+	if method == pb.Method_METHOD_PI && d.metric == pb.RipsMetric_RIPS_METRIC_DISTANCE { // the other metrics stay within [0, 1]
+		if err := d.checkVisible(ctx, r); err != nil {
+			return clustering.Space{}, err
+		}
 	}
 	groups := d.groups(d.groupSize(method))
 	var tasks []job.Task[*pb.DiagramPairsTask]

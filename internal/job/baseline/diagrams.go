@@ -72,15 +72,6 @@ func (d Diagrams) redoOutgrown(ctx context.Context, r job.Runner, tasks []job.Ta
 // Notes returns what was noticed in reading member i.
 func (d Diagrams) Notes(i int) *pb.GraphNotes { return d.all[i].GetNotes() }
 
-// Subset returns the diagrams of the given members, in their order.
-func (d Diagrams) Subset(items []int) Diagrams {
-	subset := Diagrams{metric: d.metric}
-	for _, i := range items {
-		subset.names, subset.all = append(subset.names, d.names[i]), append(subset.all, d.all[i])
-	}
-	return subset
-}
-
 // estimate returns the bytes that a valid task is likely to need.
 func estimate(spec *pb.DiagramTask) int64 {
 	n := spec.GetGraph().GetNodes()
