@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 )
 
 // Space holds items by what it costs to represent one by another. It is safe for concurrent use.
@@ -95,6 +96,16 @@ func (s Space) Cluster(k int, rng *rand.Rand) (Trial, error) {
 		return s.Lloyd(start), nil
 	}
 	return s.PAM(start), nil
+}
+
+// Distinct counts the items that are identical to no earlier one.
+func (s Space) Distinct() (count int) {
+	for i := range s.N {
+		if !slices.Contains(s.row(i)[:i], 0) {
+			count++
+		}
+	}
+	return count
 }
 
 // Start draws k items, no two of them identical. It fails if there are not that many.

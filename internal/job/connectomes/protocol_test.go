@@ -206,6 +206,7 @@ func TestRefusals(t *testing.T) {
 		`strategies: "droput" is not one of`:    func(s *spec) { s.Strategies["droput"] = &pb.Strategy{} },
 		`strategies: the name "batchnorm"`:      func(s *spec) { s.Strategies["Batch-Norm"] = nil },
 		"strategies.l2.lambda is -1":            func(s *spec) { s.Strategies["l2"] = &pb.Strategy{Lambda: []float64{-1}} },
+		"batchnorm: batch norm needs":           func(s *spec) { s.Training.Batch = []int32{1, 10} },
 		"dataset is missing":                    func(s *spec) { s.Dataset = nil },
 		"dataset: the labels must count":        func(s *spec) { s.Dataset.Classes = []string{"a", "b"} },
 		`has 0 of the class "d"`:                func(s *spec) { s.Dataset.Classes = []string{"a", "b", "c", "d"} },
@@ -223,6 +224,21 @@ func TestRefusals(t *testing.T) {
 		if _, err := run(t.Context(), r, s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestIdenticalDiagramsDoNotEndTheRun(t *testing.T) {
+	r := jobtest.Runner(t, local.Options{})
+	spec := small(t, r)
+	spec.Network.Hidden, spec.Networks = []int32{3}, new(int32(2)) // three nodes hold no cycle
+	spec.Methods = []pb.Method{pb.Method_METHOD_WD, pb.Method_METHOD_PI}
+	_, found := outputs(t, r, spec)
+	var purities []float64
+	for _, f := range found.Purity {
+		purities = append(purities, f.Mean)
+	}
+	if got := fmt.Sprintf("%.2f", purities); got != "[0.50 0.50 0.50 0.50 0.33 0.33 0.33 0.33]" {
+		t.Error(got)
 	}
 }
 

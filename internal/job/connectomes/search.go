@@ -3,6 +3,7 @@ package connectomes
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -18,6 +19,9 @@ import (
 // grid crosses every hyperparameter but the epochs: one run passes through all of those.
 func (p *protocol) grid(s *pb.Strategy) ([]*pb.ClassifierTask, error) {
 	network, t := p.spec.GetNetwork(), p.spec.GetTraining()
+	if s.GetBatchnorm() && slices.Contains(t.GetBatch(), 1) {
+		return nil, errors.New("batch norm needs a training.batch of 2 or more")
+	}
 	var batches []float64
 	for _, batch := range t.GetBatch() {
 		batches = append(batches, float64(batch))

@@ -156,6 +156,8 @@ func (p *protocol) clusterBy(ctx context.Context, r job.Runner, s *study, method
 		return err
 	}
 	add := func(group string, space clustering.Space, labels []int, k int) error {
+		// A method that cannot tell connectomes apart, as when a small network has no cycles, gets fewer clusters and a low purity.
+		k = min(k, space.Distinct())
 		trials, err := analysis.Trials(ctx, r, space, k, int(p.spec.GetTrials()), seed.Derive(p.spec.GetSeed(), "trials"))
 		if err != nil {
 			return err
