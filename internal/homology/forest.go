@@ -5,12 +5,13 @@ import (
 	"slices"
 )
 
-// components is a union-find structure. A root holds minus the size of its set.
-type components []int32
+// Components is a union-find structure. A root holds minus the size of its set.
+type Components []int32
 
-func newComponents(n int) components { return slices.Repeat(components{-1}, n) }
+// NewComponents returns n nodes that are all apart.
+func NewComponents(n int) Components { return slices.Repeat(Components{-1}, n) }
 
-func (c components) root(node int32) int32 {
+func (c Components) root(node int32) int32 {
 	for c[node] >= 0 {
 		if above := c[c[node]]; above >= 0 {
 			c[node] = above
@@ -20,8 +21,8 @@ func (c components) root(node int32) int32 {
 	return node
 }
 
-// join reports whether the nodes were apart.
-func (c components) join(i, j int32) bool {
+// Join reports whether the nodes were apart.
+func (c Components) Join(i, j int32) bool {
 	if i, j = c.root(i), c.root(j); i == j {
 		return false
 	}
@@ -33,10 +34,10 @@ func (c components) join(i, j int32) bool {
 }
 
 // kruskal returns, in the memory of edges, those that join components when the heaviest go first.
-func (c components) kruskal(edges []Edge) []Edge {
+func (c Components) kruskal(edges []Edge) []Edge {
 	kept := len(edges)
 	for _, e := range slices.Backward(sortedEdges(edges)) {
-		if c.join(e.I, e.J) {
+		if c.Join(e.I, e.J) {
 			kept--
 			edges[kept] = e
 		}
@@ -45,12 +46,12 @@ func (c components) kruskal(edges []Edge) []Edge {
 }
 
 // Forest returns the maximum spanning forest of edges among n nodes, in their own memory.
-func Forest(n int, edges []Edge) []Edge { return newComponents(n).kruskal(edges) }
+func Forest(n int, edges []Edge) []Edge { return NewComponents(n).kruskal(edges) }
 
 // SparseTree returns the maximum spanning tree of n nodes whose absent pairs weigh 0. It reorders its arguments.
 // positive needs to hold only a forest of the positive edges, but negative must hold every negative edge.
 func SparseTree(n int, positive, negative []Edge) []Edge {
-	c := newComponents(n)
+	c := NewComponents(n)
 	positive = c.kruskal(positive)
 	absent := c.joinAbsent(negative)
 	slices.Reverse(absent)
@@ -59,7 +60,7 @@ func SparseTree(n int, positive, negative []Edge) []Edge {
 
 // joinAbsent is Kruskal's algorithm over all pairs but the excluded, in the order of (I, J).
 // It looks only at pairs that may be apart, so its time grows with the nodes and the excluded pairs.
-func (c components) joinAbsent(excluded []Edge) (joined []Edge) {
+func (c Components) joinAbsent(excluded []Edge) (joined []Edge) {
 	slices.SortFunc(excluded, func(a, b Edge) int { return cmp.Or(cmp.Compare(a.I, b.I), cmp.Compare(a.J, b.J)) })
 	n := int32(len(c))
 	var hub int32
@@ -81,7 +82,7 @@ func (c components) joinAbsent(excluded []Edge) (joined []Edge) {
 			case len(excluded) > 0 && excluded[0].I == i && excluded[0].J == j:
 				still = append(still, j)
 			default:
-				c.join(i, j)
+				c.Join(i, j)
 				joined = append(joined, Edge{0, i, j})
 			}
 		}

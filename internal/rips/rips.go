@@ -20,6 +20,7 @@ import (
 	"slices"
 
 	"github.com/connectome/connectome/internal/diagram"
+	"github.com/connectome/connectome/internal/homology"
 	"github.com/connectome/connectome/internal/kernel"
 )
 
@@ -43,10 +44,7 @@ func Persistence(ctx context.Context, distances []float64, nodes int, memory int
 	order := newEdgeOrder(distances, nodes)
 	f := filtration{
 		graph: newGraph(nodes), labelled: newGraph(nodes), cocycles: newCocycles(),
-		labels: make([]label, len(distances)), parents: make([]int, nodes),
-	}
-	for node := range f.parents {
-		f.parents[node] = node
+		labels: make([]label, len(distances)), components: homology.NewComponents(nodes),
 	}
 	spare := memory - 9*int64(len(distances)) // an edge's place in the order, its label and its bits
 	for bucket := range order.buckets {
@@ -76,10 +74,9 @@ type filtration struct {
 	// labels has one for each edge, in the order of the distances.
 	labels []label
 	// labelled has the edges whose labels are not known to be empty.
-	labelled *graph
-	// parents is a union-find forest of the nodes.
-	parents []int
-	h0, h1  diagram.Diagram
+	labelled   *graph
+	components homology.Components
+	h0, h1     diagram.Diagram
 }
 
 func (f *filtration) add(e measuredEdge) {
@@ -88,13 +85,10 @@ func (f *filtration) add(e measuredEdge) {
 		if f.meetsCocycle(i, j) {
 			f.fill(i, j, e.length)
 		}
-	case f.root(i) == f.root(j):
+	case !f.components.Join(int32(i), int32(j)):
 		f.setLabel(i, j, f.cocycles.start(e.length))
-	default:
-		f.parents[f.root(i)] = f.root(j)
-		if e.length > 0 {
-			f.h0 = append(f.h0, diagram.Bar{Death: e.length})
-		}
+	case e.length > 0:
+		f.h0 = append(f.h0, diagram.Bar{Death: e.length})
 	}
 	f.graph.join(e.ends())
 }
@@ -136,13 +130,5 @@ func (f *filtration) setLabel(i, j int, l label) {
 }
 
 func (f *filtration) label(i, j int) *label {
-	return &f.labels[kernel.CondensedIndex(len(f.parents), min(i, j), max(i, j))]
-}
-
-func (f *filtration) root(node int) int {
-	for f.parents[node] != node {
-		f.parents[node] = f.parents[f.parents[node]]
-		node = f.parents[node]
-	}
-	return node
+	return &f.labels[kernel.CondensedIndex(len(f.components), min(i, j), max(i, j))]
 }
