@@ -2,6 +2,7 @@ package circuits
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -95,6 +96,42 @@ func TestOnlyTheLSTMLearnsARecordedDelay(t *testing.T) {
 	}
 }
 
+func TestTestDataReachesOnlyTheTestErrors(t *testing.T) {
+	const steps, firstTest = 200, 180
+	r, random := jobtest.Runner(t, local.Options{}), seed.Rand(2)
+	inputs, outputs := make([]float32, steps), make([]float32, steps)
+	for i := range inputs {
+		inputs[i] = random.Float32()
+		outputs[i] = inputs[i] * inputs[i]
+	}
+	fit := func() (Results, map[string]string) {
+		spec := parse(`bins: 5 studies: CIRCUIT_STUDY_SURROGATES search {epochs: 2 repeats: 2}
+			surrogates {mlp {width: [1, 4] depth: 0 epochs: 2} lstm {width: [2, 4] depth: 0 epochs: 2}}`)
+		spec.Recorded = &pb.Recording{Inputs: recording(t, r, slices.Clone(inputs)), Outputs: recording(t, r, slices.Clone(outputs))}
+		learned := map[string]string{}
+		for _, f := range jobtest.Must(Run(t.Context(), r, spec)).GetFiles() {
+			if strings.HasPrefix(f.GetPath(), "models/") || f.GetPath() == "tables/losses.csv" || f.GetPath() == "tables/search.csv" {
+				learned[f.GetPath()] = string(jobtest.Must(store.ReadAll(t.Context(), r, f.GetBlob())))
+			}
+		}
+		results, _ := jobtest.Results[Results](t, r, spec)
+		return results, learned
+	}
+	before, learned := fit()
+	for i := firstTest; i < steps; i++ {
+		inputs[i], outputs[i] = inputs[i]+3, -5
+	}
+	after, relearned := fit()
+	if len(learned) != 6 || !maps.Equal(learned, relearned) {
+		t.Errorf("the test data changed one of %v", slices.Sorted(maps.Keys(learned)))
+	}
+	for i, s := range after.Surrogates {
+		if s.TestMSE < 10*before.Surrogates[i].TestMSE {
+			t.Errorf("%+v was not scored on the test data", s)
+		}
+	}
+}
+
 func TestBadExperiments(t *testing.T) {
 	r := jobtest.Runner(t, local.Options{})
 	refused := func(spec *pb.CircuitsExperiment, want string) {
@@ -115,7 +152,7 @@ func TestBadExperiments(t *testing.T) {
 		`sequences {training: 10000000} bins: 10000`:    "of memory",
 		`recorded {} noise: 1`:                          "leave out circuits and noise",
 		`recorded {}`:                                   "recorded.inputs is missing",
-		`recorded {inputs {array {shape: [4, 5000]}}}`:  "5000 channels",
+		`recorded {inputs {array {shape: [4, 5000]}}}`:  "5000 channels along its last axis, and the limit is 4096; time must",
 	} {
 		refused(parse(text), want)
 	}
@@ -128,10 +165,11 @@ func TestBadExperiments(t *testing.T) {
 		want            string
 	}{
 		{`bins: 5`, []int{60, 2}, []int{60, 2}, "recorded: inputs: channel 2 holds NaN in time step 4"},
-		{``, []int{60, 2}, []int{40, 3}, "only the last axis"},
+		{``, []int{60, 2}, []int{40, 3}, "only the last axis, the channels, may differ, and time must"},
 		{``, []int{2, 60}, []int{2, 60}, "time must run down the first axis"},
 		{`bins: 5`, []int{10, 6, 2}, []int{10, 6, 2}, "the recorded sequences have 6"},
 		{`bins: 5 studies: CIRCUIT_STUDY_TRANSFER`, []int{60, 2}, []int{60, 2}, "a recording has none"},
+		{`bins: 5 plasticity {repeats: 2}`, []int{60, 2}, []int{60, 2}, "a recording has none"},
 	} {
 		spec := parse(c.text)
 		spec.Recorded = &pb.Recording{Inputs: recording(t, r, values, c.inputs...), Outputs: recording(t, r, values, c.outputs...)}
@@ -143,6 +181,13 @@ func TestTheFullExampleSpellsTheDefaults(t *testing.T) {
 	example := jobtest.Must(newExperiment(jobtest.Must(experimentfile.Read("../../../examples/circuits.yaml")).(*pb.CircuitsExperiment)))
 	if want := jobtest.Must(newExperiment(nil)); !proto.Equal(example.CircuitsExperiment, want.CircuitsExperiment) {
 		t.Errorf("got %v, want %v", example, want)
+	}
+}
+
+func TestTheQuickExampleHasEveryCircuitAndFamily(t *testing.T) {
+	e := jobtest.Must(newExperiment(jobtest.Must(experimentfile.Read("../../../examples/circuits-quick.yaml")).(*pb.CircuitsExperiment)))
+	if !slices.Equal(e.names, paperCircuits) || len(e.families) != 2 {
+		t.Errorf("got %v and %d families", e.names, len(e.families))
 	}
 }
 

@@ -13,6 +13,9 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
+// timeFirst ends each message that a transposed recording can cause.
+const timeFirst = "time must run down the first axis"
+
 // A layout is how a recording divides into sequences.
 type layout struct {
 	surrogates.Shape
@@ -33,13 +36,13 @@ func layoutOf(r *pb.Recording, bins int) (layout, error) {
 		case len(shape) < 2 || len(shape) > 3 || slices.Min(shape) < 1:
 			return layout{}, fmt.Errorf("%s has the shape %v, and must be time x channels or sequences x bins x channels", key, shape)
 		case shape[len(shape)-1] > mostChannels:
-			return layout{}, fmt.Errorf("%s has %d channels along its last axis, and the limit is %d", key, shape[len(shape)-1], mostChannels)
+			return layout{}, fmt.Errorf("%s has %d channels along its last axis, and the limit is %d; %s", key, shape[len(shape)-1], mostChannels, timeFirst)
 		}
 		shapes[i] = shape
 	}
 	in, out := shapes[0], shapes[1]
 	if !slices.Equal(in[:len(in)-1], out[:len(out)-1]) {
-		return layout{}, fmt.Errorf("recorded: the inputs have the shape %v and the outputs %v; only the last axis, the channels, may differ", in, out)
+		return layout{}, fmt.Errorf("recorded: the inputs have the shape %v and the outputs %v; only the last axis, the channels, may differ, and %s", in, out, timeFirst)
 	}
 	l := layout{surrogates.Shape{Bins: bins, Inputs: int(in[len(in)-1]), Outputs: int(out[len(out)-1])}, int(in[0]) / bins}
 	if len(in) == 3 {

@@ -148,9 +148,9 @@ func (e *experiment) completeRecorded(spec *pb.CircuitsExperiment) error {
 
 	switch needed := surrogates.Total(e.Sequences); {
 	case needed > layout.sequences:
-		return fmt.Errorf("recorded: training, validation and test take %d sequences of %d bins, and there are %d; time must run down the first axis", needed, layout.Bins, total)
-	case e.runs(pb.CircuitStudy_CIRCUIT_STUDY_PLASTICITY) || e.runs(pb.CircuitStudy_CIRCUIT_STUDY_TRANSFER):
-		return errors.New("studies: plasticity and transfer change a circuit's weights, and a recording has none")
+		return fmt.Errorf("recorded: training, validation and test take %d sequences of %d bins, and there are %d; %s", needed, layout.Bins, total, timeFirst)
+	case e.runs(pb.CircuitStudy_CIRCUIT_STUDY_PLASTICITY) || e.runs(pb.CircuitStudy_CIRCUIT_STUDY_TRANSFER) || e.Plasticity != nil || e.Transfer != nil:
+		return errors.New("plasticity and transfer change a circuit's weights, and a recording has none, so leave out those studies and keys")
 	case e.runs(pb.CircuitStudy_CIRCUIT_STUDY_CONNECTOMES) && layout.Inputs+layout.Outputs < surrogates.FewestNeurons:
 		return fmt.Errorf("studies: a connectome needs %d recorded channels", surrogates.FewestNeurons)
 	}
@@ -170,7 +170,7 @@ func (e *experiment) completeFamilies() error {
 		e.families = append(e.families, surrogates.Family{LSTM: true, SurrogateSettings: e.Surrogates.Lstm})
 	}
 	for _, f := range e.families {
-		if err := f.Check("surrogates."+f.Name(), e.Search); err != nil {
+		if err := f.Check("surrogates."+f.Name(), e.Search, e.runs(pb.CircuitStudy_CIRCUIT_STUDY_CONNECTOMES)); err != nil {
 			return err
 		}
 	}

@@ -30,7 +30,7 @@ const drawnSteps = 1500
 func (r *run) decode(ctx context.Context) error {
 	environment := int(r.Trajectory.GetEnvironment())
 	spec := &pb.DecodeTask{Scene: r.scenes[environment], Maps: r.maps[environment].GetRates(), Trajectory: r.Trajectory}
-	task := job.Task[*pb.DecodeTask]{Name: "the trajectory", Spec: spec, Memory: memoryFor(spec.GetScene().GetCircuit(), steps(r.Trajectory))}
+	task := job.Task[*pb.DecodeTask]{Name: "the trajectory", Spec: spec, Memory: sceneMemory(spec.GetScene(), steps(r.Trajectory))}
 	decoded, err := decoding.Run(ctx, r.runner, "decoding", []job.Task[*pb.DecodeTask]{task})
 	if err != nil {
 		return err

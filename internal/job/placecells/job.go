@@ -70,7 +70,7 @@ func (r *run) mapScenes(ctx context.Context) (err error) {
 			Surrogate: r.fit.Trained, InputScaling: r.data.GetInputScaling(),
 		}
 		r.scenes = append(r.scenes, scene)
-		tasks = append(tasks, job.Task[*pb.RateMapsTask]{Name: r.title(i), Spec: &pb.RateMapsTask{Scene: scene}, Memory: memoryFor(scene.GetCircuit(), 0)})
+		tasks = append(tasks, job.Task[*pb.RateMapsTask]{Name: r.title(i), Spec: &pb.RateMapsTask{Scene: scene}, Memory: sceneMemory(scene, 0)})
 	}
 	r.maps, err = mapping.Run(ctx, r.runner, "mapping", tasks)
 	return err

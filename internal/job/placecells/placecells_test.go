@@ -80,6 +80,15 @@ func TestTheFullExampleSpellsTheDefaults(t *testing.T) {
 	}
 }
 
+func TestTheQuickExampleShrinksOnlyTheSurrogates(t *testing.T) {
+	example := jobtest.Must(complete(jobtest.Must(experiment.Read("../../../examples/place-cells-quick.yaml")).(*pb.PlaceCellsExperiment)))
+	want := jobtest.Must(complete(nil))
+	want.Surrogate.Width, want.Surrogate.Depth = example.Surrogate.GetWidth(), example.Surrogate.GetDepth()
+	if !proto.Equal(example, want) {
+		t.Errorf("got %v, want %v", example, want)
+	}
+}
+
 func TestGolden(t *testing.T) {
 	e := jobtest.Must(complete(parse(small)))
 	sample := &pb.PlaceDataTask{Circuit: circuitOf(e), Positions: e.Positions, Probe: 5}

@@ -25,6 +25,11 @@ const (
 
 func (s source) String() string { return [...]string{"true", "surrogate"}[s] }
 
+// sceneMemory bounds the bytes that ratesAt takes for so many positions, beside a map.
+func sceneMemory(s *pb.PlaceScene, positions int) int64 {
+	return memoryFor(s.GetCircuit(), positions) + surrogates.Memory(s.GetSurrogate(), shapeOf(s.GetCircuit()), 0)
+}
+
 // ratesAt returns the place cells' rates from each source.
 func ratesAt(ctx context.Context, blobs store.Reader, s *pb.PlaceScene, positions []r2.Vec) (rates [2][]float32, err error) {
 	c := s.GetCircuit()

@@ -85,7 +85,7 @@ func complete(spec *pb.PlaceCellsExperiment) (*pb.PlaceCellsExperiment, error) {
 			return nil, fmt.Errorf("environment %d: %w", i+1, err)
 		}
 	}
-	return e, family(e).Check("surrogate", e.Search)
+	return e, family(e).Check("surrogate", e.Search, true)
 }
 
 func checkBarriers(a place.Arena, barriers []*pb.Barrier) error {

@@ -53,7 +53,8 @@ var (
 )
 
 // Check sorts the family's grid, and returns an error that starts with key if the family or its search is out of bounds.
-func (f Family) Check(key string, search *pb.SurrogateSearch) error {
+// compared says that the pick will be given to [Compare].
+func (f Family) Check(key string, search *pb.SurrogateSearch, compared bool) error {
 	if err := searchLimits.Check(search); err != nil {
 		return fmt.Errorf("search.%w", err)
 	}
@@ -65,8 +66,8 @@ func (f Family) Check(key string, search *pb.SurrogateSearch) error {
 	if fits := int64(len(grid)) * search.GetRepeats(); fits > mostSearchFits {
 		return fmt.Errorf("%s: its search has %d fits, and the limit is %d", key, fits, mostSearchFits)
 	}
-	if neurons := hiddenNeurons(grid[0]); neurons < FewestNeurons {
-		return fmt.Errorf("%s: its smallest network has %d hidden neurons, and needs %d", key, neurons, FewestNeurons)
+	if neurons := hiddenNeurons(grid[0]); compared && neurons < FewestNeurons {
+		return fmt.Errorf("%s: its smallest network has %d hidden neurons, and a connectome needs %d; raise the least width or depth", key, neurons, FewestNeurons)
 	}
 	return nil
 }

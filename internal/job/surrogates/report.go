@@ -49,7 +49,7 @@ func Level(name string, height float64, x []float64) report.Series {
 func (results *Results) ReportFits(ctx context.Context, blobs store.Reader, page *report.Report, fits []*Fit) {
 	scores := table.New("Test error of each surrogate", "circuit", "family", "width", "depth", "test MSE", "baseline MSE", "ratio")
 	losses := table.New("", "circuit", "family", "epoch", "training_mse", "validation_mse")
-	curves := report.Figure{Caption: "Mean squared error during the final fit. The baseline predicts the mean.", Columns: 4}
+	curves := report.Figure{Caption: "Mean squared error during the final fit. The baseline is the test error of predicting the mean.", Columns: 4}
 	files := report.FileNames{}
 	for _, f := range fits {
 		s, epochs := f.Score, Counting(1, f.TrainingErrors)
