@@ -54,10 +54,18 @@ func flip[I int32 | int64](x I) I {
 }
 
 func packBits[I int32 | int64](dst []byte, values []I) int {
-	previous := int64(flip(values[0]))
-	binary.LittleEndian.PutUint64(dst, uint64(previous))
+	binary.LittleEndian.PutUint64(dst, uint64(int64(flip(values[0]))))
+	single, _ := any(values).([]int32)
 	size := 8
 	for first := 0; first < len(values); first += groupLength {
+		if single != nil && first > 0 {
+			if width, ok := kernel.PackDeltas(dst[size+1:], single[first-1:]); ok {
+				dst[size] = byte(width)
+				size += 1 + 8*width
+				continue
+			}
+		}
+		previous := int64(flip(values[max(first-1, 0)]))
 		var differences [groupLength]uint64
 		var all uint64
 		for i, v := range values[first:min(first+groupLength, len(values))] {
@@ -77,15 +85,6 @@ func packBits[I int32 | int64](dst []byte, values []I) int {
 }
 
 func packGroup(dst []byte, differences *[groupLength]uint64, width uint) {
-	if width <= 8 {
-		// Eight differences make a whole number of bytes, and fit a word.
-		for i := range uint(groupLength / 8) {
-			d, w := differences[8*i:][:8], width&15
-			low, high := d[0]|d[1]<<w|(d[2]|d[3]<<w)<<(2*w), d[4]|d[5]<<w|(d[6]|d[7]<<w)<<(2*w)
-			binary.LittleEndian.PutUint64(dst[i*width:], low|high<<(4*w))
-		}
-		return
-	}
 	var word uint64
 	var used uint
 	for _, d := range differences {
@@ -100,22 +99,22 @@ func packGroup(dst []byte, differences *[groupLength]uint64, width uint) {
 
 func unpackBits[I int32 | int64](values []I, src []byte) int {
 	key, size := I(binary.LittleEndian.Uint64(src)), 8
+	single, _ := any(values).([]int32)
 	for first := 0; first < len(values); first += groupLength {
 		width := uint(src[size])
-		group, mask, at := src[size+1:][:8*width+8], uint64(1)<<width-1, uint(0)
-		out := values[first:min(first+groupLength, len(values))]
-		for ; width <= 8 && len(out) >= 8; out, at = out[8:], at+8*width {
-			word, w := binary.LittleEndian.Uint64(group[at/8:]), width&15
-			for i := range out[:8] {
-				key, word = key+I(word&mask), word>>w
-				out[i] = flip(key)
+		group := src[size+1:][:8*width+8]
+		size += 1 + 8*int(width)
+		if single != nil {
+			if last, ok := kernel.UnpackDeltas(single[first:], group, int(width), int32(key)); ok {
+				key = I(last)
+				continue
 			}
 		}
+		out, mask, at := values[first:min(first+groupLength, len(values))], uint64(1)<<width-1, uint(0)
 		for i := range out {
 			key += I(binary.LittleEndian.Uint64(group[at/8:]) >> (at % 8) & mask)
 			out[i], at = flip(key), at+width
 		}
-		size += 1 + 8*int(width)
 	}
 	return size
 }
