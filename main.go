@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	_ "github.com/connectome/connectome/internal/ballast" // speeds up the start
 	"github.com/connectome/connectome/internal/cli"
+	_ "github.com/connectome/connectome/internal/startup/early" // halves the time to start
 )
 
 func main() {

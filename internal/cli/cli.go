@@ -56,7 +56,7 @@ func Main() int {
 	context.AfterFunc(ctx, stop) // a second signal kills
 
 	build, _ := debug.ReadBuildInfo() // a module's binary always has it
-	parser := kong.Must(&commands{},
+	parser := kong.Must(grammarFor(os.Args[1:]),
 		kong.Name("connectome"),
 		kong.Description("Compare the inner workings of neural networks, and of brains, by the topology of their connectomes."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),

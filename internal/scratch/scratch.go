@@ -14,6 +14,7 @@ import (
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/pages"
+	"github.com/connectome/connectome/internal/startup"
 )
 
 const (
@@ -32,7 +33,10 @@ var idle struct {
 }
 
 // New returns n zeros, for the caller to keep.
-func New[T kernel.Float](n int) []T { return pages.PreferHuge(kernel.Aligned[T](n)) }
+func New[T kernel.Float](n int) []T {
+	startup.Keep(n * len(array.Bytes([]T{0})))
+	return pages.PreferHuge(kernel.Aligned[T](n))
+}
 
 // Borrow returns n elements of no particular value. The caller must [Return] them.
 func Borrow[T kernel.Float](n int) []T {
