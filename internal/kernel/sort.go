@@ -13,8 +13,11 @@ import (
 // Sort puts x, which holds no NaN, in ascending order.
 //
 // It is a quicksort. Long ranges are split in place, short ones back and forth through a buffer, and the shortest are
-// sorted in registers. The order of zeros of opposite signs is open.
-func Sort[T Float](x []T) {
+// sorted in registers, unless they are dense enough to count. The order of zeros of opposite signs is open.
+func Sort[T Float](x []T) { SortWithin(x, T(math.Inf(-1)), T(math.Inf(1))) }
+
+// SortWithin is [Sort] for values that are known to lie from low to high, which saves it the splits that find that out.
+func SortWithin[T Float](x []T, low, high T) {
 	k := sortAt[level][sizeOf[T]()/8]
 	if k == nil || len(x) < 2 {
 		slices.Sort(x)
@@ -28,7 +31,7 @@ func Sort[T Float](x []T) {
 	buffer := sortBuffers.Get().(*sortBuffer)
 	defer sortBuffers.Put(buffer)
 	s.buffer = unsafe.Slice((*T)(unsafe.Pointer(buffer)), sortBufferBytes/sizeOf[T]())
-	s.inPlace(x, interval{low: math.Inf(-1), high: math.Inf(1), patience: 4 * bits.Len(uint(len(x)))})
+	s.inPlace(x, interval{low: float64(low), high: float64(high), patience: 4 * bits.Len(uint(len(x)))})
 }
 
 // sortKernels is the assembly of one level and precision.
@@ -40,6 +43,9 @@ type sortKernels struct {
 	split func(src, left, right *byte, n, step int, pivot float64) int
 	// networks[i] sorts up to 2<<i vectors, and but for the first, more than half as many.
 	networks []networkKernel
+	// repeat, which may be missing, writes the value whose bits are first+i counts[i] times, for each i below n.
+	// It clears the counts.
+	repeat func(dst *byte, counts *uint16, n, first int)
 }
 
 type networkKernel func(dst, src *byte, n int)
@@ -128,14 +134,17 @@ func around[T Float](in interval, pivot T, below int, aim float64) (left, right 
 }
 
 func (s *sorter[T]) inPlace(x []T, in interval) {
-	for len(x) > len(s.buffer) && in.low < in.high && in.patience > 0 {
+	for !s.byCounting(x, in) {
+		if len(x) <= len(s.buffer) || !(in.low < in.high) || in.patience <= 0 {
+			s.through(x, x, s.buffer[:min(len(x), len(s.buffer))], in)
+			return
+		}
 		pivot, share := s.pivot(x, s.buffer, in)
 		below := s.splitInPlace(x, pivot)
 		left, right := around(in, pivot, below, share*float64(len(x)))
 		s.inPlace(x[:below], left)
 		x, in = x[below:], right
 	}
-	s.through(x, x, s.buffer[:min(len(x), len(s.buffer))], in)
 }
 
 // splitInPlace sets both ends of x aside, and then reads blocks from whichever end has less room to write.

@@ -30,6 +30,9 @@ func network8AVX2F64(dst *byte, src *byte, n int)
 func splitAVX512F32(src *byte, left *byte, right *byte, n int, step int, pivot float64) int
 
 //go:noescape
+func repeatAVX512F32(dst *byte, counts *uint16, n int, first int)
+
+//go:noescape
 func network2AVX512F32(dst *byte, src *byte, n int)
 
 //go:noescape

@@ -86,13 +86,13 @@ func countUpTo[T kernel.Float](values []T, limit T) int {
 // merge sets ready to some next values. It takes from each run up to a bound that none of the unread values is below.
 // Sorting those within the cache is faster than merging them one by one.
 func (r *Reader[T]) merge() error {
-	bound := T(math.Inf(1))
+	least, bound := T(math.Inf(1)), T(math.Inf(1))
 	for _, run := range r.runs {
 		if err := run.fill(); err != nil {
 			return err
 		}
 		if n := len(run.pending); n > 0 {
-			bound = min(bound, run.pending[min(n, BlockLength)-1])
+			least, bound = min(least, run.pending[0]), min(bound, run.pending[min(n, BlockLength)-1])
 		}
 	}
 	if len(r.runs) == 1 {
@@ -103,7 +103,7 @@ func (r *Reader[T]) merge() error {
 			n := countUpTo(run.pending[:min(len(run.pending), BlockLength)], bound)
 			r.merged, run.pending = append(r.merged, run.pending[:n]...), run.pending[n:]
 		}
-		kernel.Sort(r.merged)
+		kernel.SortWithin(r.merged, least, bound)
 		r.ready = r.merged
 	}
 	if len(r.ready) == 0 {

@@ -13,6 +13,9 @@ import (
 func init() {
 	families["sort"] = func(t target) {
 		emitSplit(t)
+		if t.avx512 && t.size == 4 {
+			emitRepeat(t)
+		}
 		for vectors := 2; vectors <= t.width()/4; vectors *= 2 {
 			emitNetwork(t, vectors)
 		}
