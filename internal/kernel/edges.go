@@ -8,9 +8,10 @@ import "unsafe"
 type edgeKernels struct {
 	lanes int
 	// These take at least one vector.
-	weigh    func(dst, src, mirror *byte, n int, absolute bool, low, high float64, extremes *byte)
-	relax    func(best *byte, keys *uint32, row *byte, n, first, node int) float64
-	leastKey func(best *byte, keys *uint32, n int, peak float64) uint32
+	weigh      func(dst, src, mirror *byte, n int, absolute bool, low, high float64, extremes *byte)
+	relax      func(best *byte, keys *uint32, row *byte, n, first, node int) float64
+	leastKey   func(best *byte, keys *uint32, n int, peak float64) uint32
+	firstAbove func(x *byte, n int, limit float64) int
 	// These take positive multiples of sumLanes.
 	moments func(x *byte, n int, centre, scale float64) (sum, squares, least, greatest float64)
 	affine  func(x *byte, n int, centre, scale float64)
@@ -21,6 +22,19 @@ type edgeKernels struct {
 func edgesFor[T Float]() *edgeKernels { return edgesAt[level][sizeOf[T]()/8] }
 
 func address[T Float](x []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(x))) }
+
+// FirstAbove returns the index of the first element of x that exceeds limit, or len(x).
+func FirstAbove[T Float](x []T, limit T) int {
+	if k := edgesFor[T](); k != nil && len(x) >= k.lanes {
+		return k.firstAbove(address(x), len(x), float64(limit))
+	}
+	for i, v := range x {
+		if v > limit {
+			return i
+		}
+	}
+	return len(x)
+}
 
 // Prefetch starts to bring x into the second-level cache.
 func Prefetch[T Float](x []T) { prefetch(address(x), len(x)*sizeOf[T]()) }

@@ -230,6 +230,42 @@ DATA wordsbcfd3e3e<>+16(SB)/8, $0xffffffffffffffff
 DATA wordsbcfd3e3e<>+24(SB)/8, $0xffffffffffffffff
 GLOBL wordsbcfd3e3e<>(SB), RODATA|NOPTR, $32
 
+// func firstAboveAVX2F32(x *byte, n int, limit float64) int
+// Requires: AVX, AVX2, BMI, MMX+, SSE2
+TEXT ·firstAboveAVX2F32(SB), NOSPLIT, $0-32
+	MOVQ         x+0(FP), AX
+	MOVSD        limit+16(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         n+8(FP), SI
+	XORQ         BX, BX
+	SUBQ         $0x08, SI
+
+vector:
+	PREFETCHT0 4096(AX)(BX*4)
+	VCMPPS     $0x11, (AX)(BX*4), Y0, Y1
+	VMOVMSKPS  Y1, CX
+	MOVQ       BX, DX
+	TESTQ      CX, CX
+	JNZ        found
+	ADDQ       $0x08, BX
+	CMPQ       BX, SI
+	JL         vector
+	PREFETCHT0 4096(AX)(SI*4)
+	VCMPPS     $0x11, (AX)(SI*4), Y0, Y0
+	VMOVMSKPS  Y0, CX
+	MOVQ       SI, DX
+	TESTQ      CX, CX
+	JNZ        found
+	MOVQ       $0x00000100, CX
+
+found:
+	TZCNTQ CX, CX
+	ADDQ   CX, DX
+	MOVQ   DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
 // func momentsAVX2F32(x *byte, n int, centre float64, scale float64) (sum float64, squares float64, least float64, greatest float64)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE2
 TEXT ·momentsAVX2F32(SB), NOSPLIT, $0-64
@@ -613,6 +649,41 @@ vector:
 	VPMINUD      X1, X0, X0
 	VMOVD        X0, AX
 	MOVL         AX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func firstAboveAVX2F64(x *byte, n int, limit float64) int
+// Requires: AVX, AVX2, BMI, MMX+, SSE2
+TEXT ·firstAboveAVX2F64(SB), NOSPLIT, $0-32
+	MOVQ         x+0(FP), AX
+	MOVSD        limit+16(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         n+8(FP), SI
+	XORQ         BX, BX
+	SUBQ         $0x04, SI
+
+vector:
+	PREFETCHT0 4096(AX)(BX*8)
+	VCMPPD     $0x11, (AX)(BX*8), Y0, Y1
+	VMOVMSKPD  Y1, CX
+	MOVQ       BX, DX
+	TESTQ      CX, CX
+	JNZ        found
+	ADDQ       $0x04, BX
+	CMPQ       BX, SI
+	JL         vector
+	PREFETCHT0 4096(AX)(SI*8)
+	VCMPPD     $0x11, (AX)(SI*8), Y0, Y0
+	VMOVMSKPD  Y0, CX
+	MOVQ       SI, DX
+	TESTQ      CX, CX
+	JNZ        found
+	MOVQ       $0x00000010, CX
+
+found:
+	TZCNTQ CX, CX
+	ADDQ   CX, DX
+	MOVQ   DX, ret+24(FP)
 	VZEROUPPER
 	RET
 
@@ -2266,6 +2337,42 @@ DATA words5571add3<>+48(SB)/8, $0xffffffffffffffff
 DATA words5571add3<>+56(SB)/8, $0xffffffffffffffff
 GLOBL words5571add3<>(SB), RODATA|NOPTR, $64
 
+// func firstAboveAVX512F32(x *byte, n int, limit float64) int
+// Requires: AVX, AVX512F, BMI, MMX+, SSE2
+TEXT ·firstAboveAVX512F32(SB), NOSPLIT, $0-32
+	MOVQ         x+0(FP), AX
+	MOVSD        limit+16(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	MOVQ         n+8(FP), SI
+	XORQ         BX, BX
+	SUBQ         $0x10, SI
+
+vector:
+	PREFETCHT0 4096(AX)(BX*4)
+	VCMPPS     $0x11, (AX)(BX*4), Z0, K1
+	KMOVW      K1, CX
+	MOVQ       BX, DX
+	TESTQ      CX, CX
+	JNZ        found
+	ADDQ       $0x10, BX
+	CMPQ       BX, SI
+	JL         vector
+	PREFETCHT0 4096(AX)(SI*4)
+	VCMPPS     $0x11, (AX)(SI*4), Z0, K1
+	KMOVW      K1, CX
+	MOVQ       SI, DX
+	TESTQ      CX, CX
+	JNZ        found
+	MOVQ       $0x00010000, CX
+
+found:
+	TZCNTQ CX, CX
+	ADDQ   CX, DX
+	MOVQ   DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
 // func momentsAVX512F32(x *byte, n int, centre float64, scale float64) (sum float64, squares float64, least float64, greatest float64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+, SSE2
 TEXT ·momentsAVX512F32(SB), NOSPLIT, $0-64
@@ -2627,6 +2734,41 @@ vector:
 	VPMINUD       X1, X0, X0
 	VMOVD         X0, AX
 	MOVL          AX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func firstAboveAVX512F64(x *byte, n int, limit float64) int
+// Requires: AVX, AVX512F, BMI, MMX+, SSE2
+TEXT ·firstAboveAVX512F64(SB), NOSPLIT, $0-32
+	MOVQ         x+0(FP), AX
+	MOVSD        limit+16(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         n+8(FP), SI
+	XORQ         BX, BX
+	SUBQ         $0x08, SI
+
+vector:
+	PREFETCHT0 4096(AX)(BX*8)
+	VCMPPD     $0x11, (AX)(BX*8), Z0, K1
+	KMOVW      K1, CX
+	MOVQ       BX, DX
+	TESTQ      CX, CX
+	JNZ        found
+	ADDQ       $0x08, BX
+	CMPQ       BX, SI
+	JL         vector
+	PREFETCHT0 4096(AX)(SI*8)
+	VCMPPD     $0x11, (AX)(SI*8), Z0, K1
+	KMOVW      K1, CX
+	MOVQ       SI, DX
+	TESTQ      CX, CX
+	JNZ        found
+	MOVQ       $0x00000100, CX
+
+found:
+	TZCNTQ CX, CX
+	ADDQ   CX, DX
+	MOVQ   DX, ret+24(FP)
 	VZEROUPPER
 	RET
 

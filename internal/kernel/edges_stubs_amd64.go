@@ -12,6 +12,9 @@ func frontierRelaxAVX2F32(best *byte, keys *uint32, row *byte, n int, first int,
 func frontierLeastKeyAVX2F32(best *byte, keys *uint32, n int, peak float64) uint32
 
 //go:noescape
+func firstAboveAVX2F32(x *byte, n int, limit float64) int
+
+//go:noescape
 func momentsAVX2F32(x *byte, n int, centre float64, scale float64) (sum float64, squares float64, least float64, greatest float64)
 
 //go:noescape
@@ -31,6 +34,9 @@ func frontierRelaxAVX2F64(best *byte, keys *uint32, row *byte, n int, first int,
 
 //go:noescape
 func frontierLeastKeyAVX2F64(best *byte, keys *uint32, n int, peak float64) uint32
+
+//go:noescape
+func firstAboveAVX2F64(x *byte, n int, limit float64) int
 
 //go:noescape
 func momentsAVX2F64(x *byte, n int, centre float64, scale float64) (sum float64, squares float64, least float64, greatest float64)
@@ -69,6 +75,9 @@ func frontierRelaxAVX512F32(best *byte, keys *uint32, row *byte, n int, first in
 func frontierLeastKeyAVX512F32(best *byte, keys *uint32, n int, peak float64) uint32
 
 //go:noescape
+func firstAboveAVX512F32(x *byte, n int, limit float64) int
+
+//go:noescape
 func momentsAVX512F32(x *byte, n int, centre float64, scale float64) (sum float64, squares float64, least float64, greatest float64)
 
 //go:noescape
@@ -85,6 +94,9 @@ func frontierRelaxAVX512F64(best *byte, keys *uint32, row *byte, n int, first in
 
 //go:noescape
 func frontierLeastKeyAVX512F64(best *byte, keys *uint32, n int, peak float64) uint32
+
+//go:noescape
+func firstAboveAVX512F64(x *byte, n int, limit float64) int
 
 //go:noescape
 func momentsAVX512F64(x *byte, n int, centre float64, scale float64) (sum float64, squares float64, least float64, greatest float64)

@@ -132,8 +132,13 @@ func (t *Tile[T]) Read(ctx context.Context, s store.Reader) (err error) {
 // Weights must still be as Read left them.
 func (t *Tile[T]) Forest() []homology.Edge {
 	rows, columns := t.Rows.Len(), t.Columns.Len()
-	var forest []homology.Edge
+	nodes, first := rows, t.firstColumn
+	if !t.diagonal() {
+		nodes, first = rows+columns, func(int) int { return rows }
+	}
+	forest := homology.HeavyTree(t.Weights, nodes, rows, first)
 	switch {
+	case forest != nil:
 	case !t.diagonal():
 		forward, backward := kernel.MatrixOf(t.Weights, rows, columns), t.workspace(columns, rows)
 		kernel.Transpose(backward, forward)

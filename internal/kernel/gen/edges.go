@@ -14,6 +14,7 @@ func init() {
 		emitWeigh(t)
 		emitFrontierRelax(t)
 		emitFrontierLeastKey(t)
+		emitFirstAbove(t)
 		emitMoments(t)
 		emitAffine(t)
 		emitWiden(t)
@@ -139,6 +140,28 @@ func emitFrontierLeastKey(t target) {
 	result := build.GP32()
 	build.VMOVD(t.fold(build.VPMINUD, 4, least), result)
 	build.Store(result, build.ReturnIndex(0))
+	endKernel()
+}
+
+func emitFirstAbove(t target) {
+	t.beginKernel("firstAbove", "func(x *byte, n int, limit float64) int")
+	x, limit, set, at := loadArgument("x"), t.spread("limit"), build.GP64(), build.GP64()
+	t.coverLoop(func(i reg.Register) {
+		build.PREFETCHT0(t.elementAt(x, i).Offset(2 * streamAhead))
+		if above := t.where(limit, isLess, t.elementAt(x, i)); t.avx512 {
+			build.KMOVW(above, set.As32())
+		} else {
+			pick(t, build.VMOVMSKPS, build.VMOVMSKPD)(above, set.As32())
+		}
+		build.MOVQ(i, at)
+		build.TESTQ(set, set)
+		build.JNZ(operand.LabelRef("found"))
+	})
+	build.MOVQ(operand.U32(1<<t.lanes()), set)
+	build.Label("found")
+	build.TZCNTQ(set, set)
+	build.ADDQ(set, at)
+	build.Store(at, build.ReturnIndex(0))
 	endKernel()
 }
 
