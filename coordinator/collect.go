@@ -73,6 +73,18 @@ func (c *collection) keepJob(ctx context.Context, id string) error {
 	return err
 }
 
+// keepNewJobs keeps the jobs that have been accepted since the collection began, whose inputs may be old blobs.
+func (c *collection) keepNewJobs(ctx context.Context) error {
+	for _, j := range c.t.active() {
+		if !c.kept[j.id] {
+			if err := c.keepJob(ctx, j.id); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // deleteJob spares a job that has been submitted again since it was listed.
 func (c *collection) deleteJob(ctx context.Context, listed *pb.Job) error {
 	r, id := c.t.records, listed.GetId()
@@ -84,7 +96,7 @@ func (c *collection) deleteJob(ctx context.Context, listed *pb.Job) error {
 		return c.keepJob(ctx, id)
 	}
 	c.deleted.Jobs++
-	return r.writeJob(c.t.ctx, id, r.delete(jobKeys+id), r.delete(specKeys+id), r.delete(resultKeys+id))
+	return r.writeJob(c.t.ctx, id, r.delete(jobKeys+id), r.delete(specKeys+id), r.delete(resultKeys+id), r.delete(sizingKeys+id))
 }
 
 func (c *collection) keep(ctx context.Context, record *pb.Record) error {
@@ -124,18 +136,19 @@ func (c *collection) sweepTasks(ctx context.Context) error {
 }
 
 func (c *collection) sweepBlobs(ctx context.Context, before time.Time) error {
-	for _, j := range c.t.active() { // their inputs may be old, and they may be new
-		if err := c.keepJob(ctx, j.id); err != nil {
-			return err
-		}
-	}
 	r := c.t.records
 	var fenced time.Time
 	for entry, err := range r.blobs.List(ctx) {
 		if err != nil {
 			return err
 		}
-		if c.needed[entry.Name] || !entry.Written.Before(before) || c.pinned(entry.Name) {
+		if c.needed[entry.Name] || !entry.Written.Before(before) {
+			continue
+		}
+		if err := c.keepNewJobs(ctx); err != nil {
+			return err
+		}
+		if c.needed[entry.Name] || c.pinned(entry.Name) {
 			continue
 		}
 		if time.Since(fenced) > 100*time.Millisecond { // the store cannot check the term, so etcd is asked just before

@@ -132,7 +132,7 @@ func (t *term) end(j *activeJob, outcome pb.JobState, failure error, result *any
 		j.stop()
 	}
 	j.final = &pb.WatchJobResponse{Job: state, Result: result}
-	close(j.ended)
+	defer close(j.ended) // last, so that a watcher's next call finds the job ended
 	t.setUnfinished(slices.DeleteFunc(t.active(), func(other *activeJob) bool { return other == j }))
 	t.metrics.jobEnded(state.GetState())
 	t.log.Info("a job has ended", "job", j.id, "state", word.Of(state.GetState()))

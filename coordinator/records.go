@@ -22,6 +22,7 @@ const (
 	jobKeys    = "jobs/"    // + id: a pb.Job
 	specKeys   = "specs/"   // + id: a pb.Record of an Any
 	resultKeys = "results/" // + id: a pb.Record of an Any
+	sizingKeys = "sizings/" // + id: a pb.Sizing
 	taskKeys   = "tasks/"   // + digest: a pb.Record of the task's result
 
 	formatVersion = "1"

@@ -33,6 +33,9 @@ func (t *term) newRunner(ctx context.Context, j *activeJob, salt string) *runner
 		capacity: sync.OnceValue(func() job.Capacity {
 			c := t.tasks.capacity(ctx, j.maxWorkers)
 			c.Disk = t.records.blobs.Free()
+			if err := t.records.keepSizing(ctx, j.snapshot(), &c); err != nil && ctx.Err() == nil {
+				t.log.Warn("a job may cut its tasks anew if it is resumed", "job", j.id, "error", err)
+			}
 			return c
 		}),
 	}

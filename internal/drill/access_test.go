@@ -15,7 +15,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
 	etcdpb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -23,6 +25,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/connectome/connectome/internal/certs"
+	"github.com/connectome/connectome/internal/etcd"
 	"github.com/connectome/connectome/internal/rpc"
 	drillpb "github.com/connectome/connectome/proto/connectome/drill/v1"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -143,7 +146,7 @@ func TestASitesOwnAuthorityAndEtcd(t *testing.T) {
 	issue("member", "/CN=member", "site", "-addext", "subjectAltName=IP:127.0.0.1")
 	issue("tenant", "/CN=tenant", "site")
 
-	r.etcd = []string{freeAddress()}
+	r.etcd = freeAddresses(1)
 	url := "https://" + r.etcd[0]
 	newProcess(t, program, nil, "--data-dir", t.TempDir(), "--listen-peer-urls=http://127.0.0.1:0", "--listen-client-urls", url, "--advertise-client-urls", url,
 		"--client-cert-auth", "--trusted-ca-file", file("site"), "--cert-file", file("member"), "--key-file", file("member-key")).start()
@@ -152,6 +155,24 @@ func TestASitesOwnAuthorityAndEtcd(t *testing.T) {
 	r.coordinator()
 	r.worker()
 	r.begin(r.dial(), newDrill(1, 2, 3, 0))()
+}
+
+func TestAnEtcdUserOutlivesItsToken(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.etcdMembers(1)
+	admin := r.dialEtcd(certs.Coordinator)
+	must(admin.Do(r.ctx, clientv3.OpGet("key"))) // waits for the member
+	must(admin.UserAdd(r.ctx, "root", "secret"))
+	must(admin.UserGrantRole(r.ctx, "root", "root"))
+	must(admin.AuthEnable(r.ctx))
+	config := etcd.Config{Endpoints: r.etcd, User: "root", Password: "secret"}
+	user := must(etcd.Connect(config, must(certs.Load(r.certs, certs.Coordinator)), hclog.NewNullLogger()))
+	defer func() { _ = user.Close() }()
+	must(user.UserChangePassword(r.ctx, "root", "secret")) // which voids the user's tokens
+	if _, err := user.Do(r.ctx, clientv3.OpPut("key", "value")); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestGrpcurlSubmitsAJob(t *testing.T) {

@@ -38,6 +38,9 @@ func runDrill(ctx context.Context, r job.Runner, d *drillpb.Drill) (*drillpb.Pro
 			if step.Seed = d.GetSeed()<<40 | uint64(round)<<32 | uint64(i); i == 1 {
 				step.Mishap = d.GetMishap()
 			}
+			if round == int(d.GetRounds())-1 {
+				step.Gate = d.GetGate()
+			}
 			if round > 0 && step.GetOutputSize() > 0 {
 				step.Inputs = append(step.Inputs, last[i].GetBlob(), last[(i+1)%len(last)].GetBlob())
 			}
@@ -85,6 +88,11 @@ func runStep(ctx context.Context, blobs store.Store, step *drillpb.Step) (*drill
 	if sleep := time.Duration(step.GetSleepMilliseconds()) * time.Millisecond; sleep > 0 && !rpc.Pause(ctx, sleep) {
 		return nil, ctx.Err()
 	}
+	for gate := step.GetGate(); gate != "" && exists(gate); {
+		if !rpc.Pause(ctx, 10*time.Millisecond) {
+			return nil, ctx.Err()
+		}
+	}
 	product := &drillpb.Product{Sum: sum.Sum(nil), Padding: make([]byte, step.GetPadding())}
 	random := rand.NewChaCha8([32]byte(product.GetSum()))
 	_, err := random.Read(product.GetPadding())
@@ -95,4 +103,9 @@ func runStep(ctx context.Context, blobs store.Store, step *drillpb.Step) (*drill
 		})
 	}
 	return product, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -11,9 +11,11 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/connectome/connectome/internal/certs"
 	"github.com/connectome/connectome/internal/etcd"
+	"github.com/connectome/connectome/internal/job"
 	drillpb "github.com/connectome/connectome/proto/connectome/drill/v1"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -26,10 +28,12 @@ func TestALostWorkersTaskGoesToAnother(t *testing.T) {
 			r := newRig(t)
 			r.coordinator()
 			w, c := r.worker("--lease=2s"), r.dial()
-			finish := r.begin(c, newDrill(1, 1, 1, 1000))
+			d, release := r.hold(newDrill(1, 1, 1, 0))
+			finish := r.begin(c, d)
 			r.awaitWorkers(c, 1, busy)
 			w.signal(signal)
 			r.worker()
+			release()
 			finish()
 			r.awaitWorkers(c, 1, func(*pb.Worker) bool { return true })
 			if signal == syscall.SIGSTOP {
@@ -57,14 +61,17 @@ func TestAWorkerDrains(t *testing.T) {
 	r := newRig(t)
 	r.coordinator()
 	w, c := r.worker(), r.dial()
-	finish := r.begin(c, newDrill(1, 1, 3, 1000))
+	d, release := r.hold(newDrill(1, 1, 3, 0))
+	finish := r.begin(c, d)
 	r.awaitWorkers(c, 1, busy)
 	w.signal(syscall.SIGTERM)
+	r.awaitWorkers(c, 1, func(w *pb.Worker) bool { return w.GetState() == pb.WorkerState_WORKER_STATE_DRAINING })
+	release()
 	if code := w.wait(); code != 0 {
 		t.Errorf("the worker's exit code is %d", code)
 	}
 	r.awaitDone(c, 1)
-	if done, _ := tally(r.lastJob(c)); done == 3 {
+	if done, _ := tally(r.lastJob(c)); done != 1 {
 		t.Error("the worker went on taking tasks")
 	}
 	r.worker("--slots=2")
@@ -114,15 +121,45 @@ func TestARestartedCoordinatorResumes(t *testing.T) {
 	r.worker()
 	c := r.dial()
 	c.NoCache = true // which must not forget the job's own tasks
-	finish := r.begin(c, newDrill(1, 2, 10, 100))
+	d, release := r.hold(newDrill(1, 2, 3, 0))
+	finish := r.begin(c, d)
 	r.awaitDone(c, 3)
 	second := r.command("coordinator", "--listen=127.0.0.1:0", "--etcd-listen=127.0.0.1:0", "--data", r.dir+"/data").start()
 	second.await("another coordinator is using this folder")
 	coordinator.kill()
 	coordinator.start()
+	release()
 	finish()
 	if _, reused := tally(r.lastJob(c)); reused < 3 {
 		t.Errorf("%d tasks were reused", reused)
+	}
+}
+
+// This job waits at the gate that its spec names, and returns the slots that it was told of.
+var _ = job.DefineJob(func(ctx context.Context, r job.Runner, gate *wrapperspb.StringValue) (*wrapperspb.Int64Value, error) {
+	slots := r.Capacity().Slots
+	_, err := steps.Run(ctx, r, "waiting", []job.Task[*drillpb.Step]{{Spec: &drillpb.Step{Gate: gate.GetValue()}}})
+	return wrapperspb.Int64(int64(slots)), err
+})
+
+func TestAResumedJobKeepsItsSizing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	coordinator := r.coordinator()
+	first, c := r.worker("--memory=1GiB"), r.dial()
+	d, release := r.hold(&drillpb.Drill{})
+	spec := wrapperspb.String(d.GetGate())
+	id := must(c.Submit(r.ctx, spec)).GetId()
+	r.awaitWorkers(c, 1, busy)
+	coordinator.kill()
+	first.kill()
+	coordinator.start()
+	r.worker("--memory=1GiB", "--slots=3")
+	release()
+	resumed := must(c.Watch(r.ctx, id)).(*wrapperspb.Int64Value).GetValue()
+	must(c.Submit(r.ctx, spec))
+	if anew := must(c.Watch(r.ctx, id)).(*wrapperspb.Int64Value).GetValue(); resumed != 1 || anew != 3 {
+		t.Errorf("the job saw %d slots when it was resumed, and %d when it was submitted again", resumed, anew)
 	}
 }
 
@@ -130,17 +167,19 @@ func TestAStandbyTakesOverFromAFrozenLeader(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.etcdMembers(1)
-	leader := r.coordinator("--lease=2s")
+	leader := r.coordinator("--lease=4s")
 	leader.await("leading")
 	standby := r.coordinator()
 	standby.await("standing by")
 	r.worker("--store", r.blobs())
 	c := r.dial()
-	finish := r.begin(c, newDrill(1, 2, 10, 100))
+	d, release := r.hold(newDrill(1, 2, 3, 0))
+	finish := r.begin(c, d)
 	r.awaitDone(c, 3)
 	leader.signal(syscall.SIGSTOP)
-	finish()
 	standby.await("resuming a job")
+	release()
+	finish()
 	leader.signal(syscall.SIGCONT)
 	leader.await("standing by")
 

@@ -159,11 +159,18 @@ func newDrill(seed uint64, rounds, width int32, milliseconds int64) *drillpb.Dri
 	}}
 }
 
+// hold keeps a drill's last round from ending until release is called, so that a fault meets it on a machine of any speed.
+func (r *rig) hold(d *drillpb.Drill) (_ *drillpb.Drill, release func()) {
+	d.Gate = filepath.Join(r.dir, "gate")
+	check(os.WriteFile(d.GetGate(), nil, 0o600))
+	return d, func() { check(os.Remove(d.GetGate())) }
+}
+
 // undisturbed returns the bytes that a drill gives in this process.
 func undisturbed(t testing.TB, d *drillpb.Drill) []byte {
 	r := jobtest.Runner(t, local.Options{})
 	d = proto.CloneOf(d)
-	d.Step.SleepMilliseconds = 0
+	d.Step.SleepMilliseconds, d.Gate = 0, ""
 	for i := range d.GetStep().GetInputs() {
 		d.Step.Inputs[i] = must(r.Put(t.Context(), input))
 	}
@@ -251,9 +258,12 @@ func (r *rig) dialUp(up *process) *client.Client {
 	return r.dialAt(up.value("CONNECTOME_COORDINATOR"))
 }
 
-// freeAddress is for the programs that cannot pick a port themselves.
-func freeAddress() string {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().String()
+// freeAddresses is for the programs that cannot pick ports themselves. It holds each until it has all, so that they differ.
+func freeAddresses(count int) (addresses []string) {
+	for range count {
+		listener := must(net.Listen("tcp", "127.0.0.1:0"))
+		defer func() { _ = listener.Close() }()
+		addresses = append(addresses, listener.Addr().String())
+	}
+	return addresses
 }

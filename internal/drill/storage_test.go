@@ -34,12 +34,14 @@ func startS3(t *testing.T) (link *proxy, options string) {
 		"-master.electionTimeout=1s", "-master.raftHashicorp", "-volume.max=100", "-s3", "-s3.config=" + users, "-s3.port.iceberg=0",
 		"-filer.localSocket=" + dir + "/filer", "-s3.localSocket=" + dir + "/s3",
 	}
-	for _, part := range []string{"master", "volume", "filer", "s3"} {
-		for _, flag := range []string{"port.grpc", "port"} {
-			address := freeAddress()
+	link = newProxy(t, "")
+	addresses := freeAddresses(8)
+	for i, part := range []string{"master", "volume", "filer", "s3"} {
+		for j, flag := range []string{"port.grpc", "port"} {
+			address := addresses[2*i+j]
 			_, port, _ := net.SplitHostPort(address)
 			if args = append(args, fmt.Sprintf("-%s.%s=%s", part, flag, port)); part == "s3" && flag == "port" {
-				link = newProxy(t, address)
+				link.leadTo(address)
 			}
 		}
 	}
@@ -73,9 +75,11 @@ func TestS3(t *testing.T) {
 	r.worker("--store", location)
 	r.worker()
 	c := r.dial()
-	finish := r.begin(c, newDrill(1, 3, 4, 100))
-	r.awaitDone(c, 2)
+	d, release := r.hold(newDrill(1, 3, 4, 0))
+	finish := r.begin(c, d)
+	r.awaitDone(c, 8)
 	link.set(refusing)
+	release()
 	coordinator.await("the store is out of reach")
 	link.set(whole)
 	finish()

@@ -147,7 +147,11 @@ func passing(err error) bool {
 		code = known.Code()
 	}
 	return code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.Canceled ||
-		errors.Is(err, context.DeadlineExceeded) || errors.Is(err, rpctypes.ErrTooManyRequests)
+		errors.Is(err, context.DeadlineExceeded) || errors.Is(err, rpctypes.ErrTooManyRequests) ||
+		// etcd's client has fetched a new token by now.
+		errors.Is(err, rpctypes.ErrInvalidAuthToken) || errors.Is(err, rpctypes.ErrAuthOldRevision) ||
+		// A member says this, with no code, while it hands over the lead.
+		rpctypes.ErrorDesc(err) == "raft proposal dropped"
 }
 
 // Do is etcd's Do, retried.

@@ -48,7 +48,8 @@ func (s *Scheduler) place(t *task) bool {
 	return false
 }
 
-// best returns, of the workers that have room for t, the one that has read most of its inputs, and then the least busy.
+// best returns, of the workers that have room for t, the one that has given it back least often, then the one that has
+// read most of its inputs, and then the least busy.
 func (s *Scheduler) best(t *task) (best *worker) {
 	var mostRead int64
 	for _, w := range s.workers {
@@ -61,7 +62,7 @@ func (s *Scheduler) best(t *task) (best *worker) {
 				read += input.Size
 			}
 		}
-		if best == nil || cmp.Or(cmp.Compare(read, mostRead), best.busy*w.slots-w.busy*best.slots) > 0 {
+		if best == nil || cmp.Or(t.returns[best.name]-t.returns[w.name], cmp.Compare(read, mostRead), best.busy*w.slots-w.busy*best.slots) > 0 {
 			best, mostRead = w, read
 		}
 	}

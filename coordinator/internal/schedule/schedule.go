@@ -107,6 +107,8 @@ type task struct {
 	queued *list.Element
 	runs   []*run
 	losses []loss
+	// returns counts how often each worker has given the task back, as one does that cannot reach the store.
+	returns map[string]int
 	// heldUntil, if positive, keeps a suspect out of the queue.
 	heldUntil time.Duration
 }
@@ -200,6 +202,11 @@ func (s *Scheduler) Report(name string, id uint64, settled bool) {
 		p := t.job.stages[t.Stage]
 		t.job.stages[t.Stage] = pace{p.count + 1, p.total + s.now - r.started}
 		s.Drop(id)
+	} else if s.wanted(t) {
+		if t.returns == nil {
+			t.returns = map[string]int{}
+		}
+		t.returns[name]++
 	}
 	s.requeue(r.task)
 	s.dismissIfDrained(w)

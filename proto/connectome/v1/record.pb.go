@@ -9,6 +9,7 @@ package connectomev1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -102,17 +103,103 @@ func (x *Record) GetSalt() string {
 	return ""
 }
 
+// Sizing is what the cluster had to offer when a job cut its tasks.
+type Sizing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Tells the submissions of one job apart.
+	Submitted *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=submitted,proto3" json:"submitted,omitempty"`
+	Slots     int64                  `protobuf:"varint,2,opt,name=slots,proto3" json:"slots,omitempty"`
+	// In bytes: the smallest worker's memory, the smallest slot's, and the store's free space.
+	Memory        int64 `protobuf:"varint,3,opt,name=memory,proto3" json:"memory,omitempty"`
+	SlotMemory    int64 `protobuf:"varint,4,opt,name=slot_memory,json=slotMemory,proto3" json:"slot_memory,omitempty"`
+	Disk          int64 `protobuf:"varint,5,opt,name=disk,proto3" json:"disk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sizing) Reset() {
+	*x = Sizing{}
+	mi := &file_connectome_v1_record_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sizing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sizing) ProtoMessage() {}
+
+func (x *Sizing) ProtoReflect() protoreflect.Message {
+	mi := &file_connectome_v1_record_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sizing.ProtoReflect.Descriptor instead.
+func (*Sizing) Descriptor() ([]byte, []int) {
+	return file_connectome_v1_record_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Sizing) GetSubmitted() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Submitted
+	}
+	return nil
+}
+
+func (x *Sizing) GetSlots() int64 {
+	if x != nil {
+		return x.Slots
+	}
+	return 0
+}
+
+func (x *Sizing) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
+	}
+	return 0
+}
+
+func (x *Sizing) GetSlotMemory() int64 {
+	if x != nil {
+		return x.SlotMemory
+	}
+	return 0
+}
+
+func (x *Sizing) GetDisk() int64 {
+	if x != nil {
+		return x.Disk
+	}
+	return 0
+}
+
 var File_connectome_v1_record_proto protoreflect.FileDescriptor
 
 const file_connectome_v1_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1aconnectome/v1/record.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\"\xa0\x01\n" +
+	"\x1aconnectome/v1/record.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\x01\n" +
 	"\x06Record\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\fR\amessage\x12)\n" +
 	"\x05blobs\x18\x02 \x03(\v2\x13.connectome.v1.BlobR\x05blobs\x12+\n" +
 	"\x06stored\x18\x03 \x01(\v2\x13.connectome.v1.BlobR\x06stored\x12\x10\n" +
 	"\x03job\x18\x04 \x01(\tR\x03job\x12\x12\n" +
-	"\x04salt\x18\x05 \x01(\tR\x04saltBFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
+	"\x04salt\x18\x05 \x01(\tR\x04salt\"\xa5\x01\n" +
+	"\x06Sizing\x128\n" +
+	"\tsubmitted\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\tsubmitted\x12\x14\n" +
+	"\x05slots\x18\x02 \x01(\x03R\x05slots\x12\x16\n" +
+	"\x06memory\x18\x03 \x01(\x03R\x06memory\x12\x1f\n" +
+	"\vslot_memory\x18\x04 \x01(\x03R\n" +
+	"slotMemory\x12\x12\n" +
+	"\x04disk\x18\x05 \x01(\x03R\x04diskBFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
 
 var (
 	file_connectome_v1_record_proto_rawDescOnce sync.Once
@@ -126,19 +213,22 @@ func file_connectome_v1_record_proto_rawDescGZIP() []byte {
 	return file_connectome_v1_record_proto_rawDescData
 }
 
-var file_connectome_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_connectome_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_connectome_v1_record_proto_goTypes = []any{
-	(*Record)(nil), // 0: connectome.v1.Record
-	(*Blob)(nil),   // 1: connectome.v1.Blob
+	(*Record)(nil),                // 0: connectome.v1.Record
+	(*Sizing)(nil),                // 1: connectome.v1.Sizing
+	(*Blob)(nil),                  // 2: connectome.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
 }
 var file_connectome_v1_record_proto_depIdxs = []int32{
-	1, // 0: connectome.v1.Record.blobs:type_name -> connectome.v1.Blob
-	1, // 1: connectome.v1.Record.stored:type_name -> connectome.v1.Blob
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	2, // 0: connectome.v1.Record.blobs:type_name -> connectome.v1.Blob
+	2, // 1: connectome.v1.Record.stored:type_name -> connectome.v1.Blob
+	3, // 2: connectome.v1.Sizing.submitted:type_name -> google.protobuf.Timestamp
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_connectome_v1_record_proto_init() }
@@ -153,7 +243,7 @@ func file_connectome_v1_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_connectome_v1_record_proto_rawDesc), len(file_connectome_v1_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -87,7 +87,9 @@ type Drill struct {
 	// What every step is like.
 	Step *Step `protobuf:"bytes,4,opt,name=step,proto3" json:"step,omitempty"`
 	// What the second step of each round does besides.
-	Mishap        Mishap `protobuf:"varint,5,opt,name=mishap,proto3,enum=connectome.drill.v1.Mishap" json:"mishap,omitempty"`
+	Mishap Mishap `protobuf:"varint,5,opt,name=mishap,proto3,enum=connectome.drill.v1.Mishap" json:"mishap,omitempty"`
+	// The gate of the last round's steps.
+	Gate          string `protobuf:"bytes,6,opt,name=gate,proto3" json:"gate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,6 +159,13 @@ func (x *Drill) GetMishap() Mishap {
 	return Mishap_MISHAP_UNSPECIFIED
 }
 
+func (x *Drill) GetGate() string {
+	if x != nil {
+		return x.Gate
+	}
+	return ""
+}
+
 // Step returns a Product.
 type Step struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -168,7 +177,9 @@ type Step struct {
 	Memory            int64  `protobuf:"varint,5,opt,name=memory,proto3" json:"memory,omitempty"`
 	Mishap            Mishap `protobuf:"varint,6,opt,name=mishap,proto3,enum=connectome.drill.v1.Mishap" json:"mishap,omitempty"`
 	// How many bytes of padding the result has.
-	Padding       int64 `protobuf:"varint,7,opt,name=padding,proto3" json:"padding,omitempty"`
+	Padding int64 `protobuf:"varint,7,opt,name=padding,proto3" json:"padding,omitempty"`
+	// The step waits, before it writes, for as long as this file exists.
+	Gate          string `protobuf:"bytes,8,opt,name=gate,proto3" json:"gate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,6 +263,13 @@ func (x *Step) GetPadding() int64 {
 	return 0
 }
 
+func (x *Step) GetGate() string {
+	if x != nil {
+		return x.Gate
+	}
+	return ""
+}
+
 type Product struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Depends on every byte that went into the product.
@@ -317,13 +335,14 @@ var File_connectome_drill_v1_drill_proto protoreflect.FileDescriptor
 
 const file_connectome_drill_v1_drill_proto_rawDesc = "" +
 	"\n" +
-	"\x1fconnectome/drill/v1/drill.proto\x12\x13connectome.drill.v1\x1a\x18connectome/v1/data.proto\"\xad\x01\n" +
+	"\x1fconnectome/drill/v1/drill.proto\x12\x13connectome.drill.v1\x1a\x18connectome/v1/data.proto\"\xc1\x01\n" +
 	"\x05Drill\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x04R\x04seed\x12\x16\n" +
 	"\x06rounds\x18\x02 \x01(\x05R\x06rounds\x12\x14\n" +
 	"\x05width\x18\x03 \x01(\x05R\x05width\x12-\n" +
 	"\x04step\x18\x04 \x01(\v2\x19.connectome.drill.v1.StepR\x04step\x123\n" +
-	"\x06mishap\x18\x05 \x01(\x0e2\x1b.connectome.drill.v1.MishapR\x06mishap\"\xfe\x01\n" +
+	"\x06mishap\x18\x05 \x01(\x0e2\x1b.connectome.drill.v1.MishapR\x06mishap\x12\x12\n" +
+	"\x04gate\x18\x06 \x01(\tR\x04gate\"\x92\x02\n" +
 	"\x04Step\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x04R\x04seed\x12+\n" +
 	"\x06inputs\x18\x02 \x03(\v2\x13.connectome.v1.BlobR\x06inputs\x12\x1f\n" +
@@ -332,7 +351,8 @@ const file_connectome_drill_v1_drill_proto_rawDesc = "" +
 	"\x12sleep_milliseconds\x18\x04 \x01(\x03R\x11sleepMilliseconds\x12\x16\n" +
 	"\x06memory\x18\x05 \x01(\x03R\x06memory\x123\n" +
 	"\x06mishap\x18\x06 \x01(\x0e2\x1b.connectome.drill.v1.MishapR\x06mishap\x12\x18\n" +
-	"\apadding\x18\a \x01(\x03R\apadding\"^\n" +
+	"\apadding\x18\a \x01(\x03R\apadding\x12\x12\n" +
+	"\x04gate\x18\b \x01(\tR\x04gate\"^\n" +
 	"\aProduct\x12\x10\n" +
 	"\x03sum\x18\x01 \x01(\fR\x03sum\x12'\n" +
 	"\x04blob\x18\x02 \x01(\v2\x13.connectome.v1.BlobR\x04blob\x12\x18\n" +
