@@ -12,8 +12,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/connectome/connectome/internal/pages"
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/connectome/connectome/internal/pages"
 )
 
 const (
