@@ -20,7 +20,7 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// The limits, which docs/cluster.md states.
+// The limits, which docs/limits.md states.
 const (
 	maxSpecSize   = 16 << 20
 	maxUnfinished = 1000
