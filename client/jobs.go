@@ -21,6 +21,7 @@ import (
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 var errNoCluster = errors.New("only a client from Dial has a cluster")
@@ -75,7 +76,7 @@ func (k *cluster) submit(ctx context.Context, spec proto.Message, o SessionOptio
 	request := &pb.SubmitJobRequest{
 		Spec: wrapped, Label: strings.ToValidUTF8(o.Label, "?"), Options: &pb.JobOptions{NoCache: o.NoCache, MaxWorkers: uint32(max(o.MaxWorkers, 0))},
 	}
-	response, err := ask(ctx, k, request, pb.CoordinatorServiceClient.SubmitJob)
+	response, err := ask(ctx, k, request, services.CoordinatorServiceClient.SubmitJob)
 	return response.GetJob(), err
 }
 
@@ -90,7 +91,7 @@ func (c *Client) Watch(ctx context.Context, id string) (proto.Message, error) {
 func (k *cluster) watch(ctx context.Context, id string, progress func(*pb.Progress)) (proto.Message, error) {
 	var last *pb.WatchJobResponse
 	if err := k.call(ctx, func(ctx context.Context, conn *grpc.ClientConn) error {
-		stream, err := pb.NewCoordinatorServiceClient(conn).WatchJob(ctx, &pb.WatchJobRequest{Id: id})
+		stream, err := services.NewCoordinatorServiceClient(conn).WatchJob(ctx, &pb.WatchJobRequest{Id: id})
 		for err == nil && last.GetJob().GetEnded() == nil {
 			var next *pb.WatchJobResponse
 			if next, err = stream.Recv(); err == nil {
@@ -158,29 +159,29 @@ func (c *Client) Fetch(ctx context.Context, id, dir string) (proto.Message, erro
 
 // Cancel ends a job, unless it has ended. Its finished tasks are kept.
 func (c *Client) Cancel(ctx context.Context, id string) (*pb.Job, error) {
-	response, err := ask(ctx, c.cluster(), &pb.CancelJobRequest{Id: id}, pb.CoordinatorServiceClient.CancelJob)
+	response, err := ask(ctx, c.cluster(), &pb.CancelJobRequest{Id: id}, services.CoordinatorServiceClient.CancelJob)
 	return response.GetJob(), err
 }
 
 // Job returns a job as it is now.
 func (c *Client) Job(ctx context.Context, id string) (*pb.Job, error) {
-	response, err := ask(ctx, c.cluster(), &pb.GetJobRequest{Id: id}, pb.CoordinatorServiceClient.GetJob)
+	response, err := ask(ctx, c.cluster(), &pb.GetJobRequest{Id: id}, services.CoordinatorServiceClient.GetJob)
 	return response.GetJob(), err
 }
 
 // Jobs returns the cluster's jobs, oldest first.
 func (c *Client) Jobs(ctx context.Context) ([]*pb.Job, error) {
-	response, err := ask(ctx, c.cluster(), &pb.ListJobsRequest{}, pb.CoordinatorServiceClient.ListJobs)
+	response, err := ask(ctx, c.cluster(), &pb.ListJobsRequest{}, services.CoordinatorServiceClient.ListJobs)
 	return response.GetJobs(), err
 }
 
 // Workers returns the cluster's registered workers.
 func (c *Client) Workers(ctx context.Context) ([]*pb.Worker, error) {
-	response, err := ask(ctx, c.cluster(), &pb.ListWorkersRequest{}, pb.CoordinatorServiceClient.ListWorkers)
+	response, err := ask(ctx, c.cluster(), &pb.ListWorkersRequest{}, services.CoordinatorServiceClient.ListWorkers)
 	return response.GetWorkers(), err
 }
 
 // Collect deletes the jobs that ended longer ago than age, with all that only they need.
 func (c *Client) Collect(ctx context.Context, age time.Duration) (*pb.CollectResponse, error) {
-	return ask(ctx, c.cluster(), &pb.CollectRequest{OlderThan: durationpb.New(age)}, pb.CoordinatorServiceClient.Collect)
+	return ask(ctx, c.cluster(), &pb.CollectRequest{OlderThan: durationpb.New(age)}, services.CoordinatorServiceClient.Collect)
 }

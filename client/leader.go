@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/connectome/connectome/internal/rpc"
-	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 // A call waits this long for a coordinator that has never answered, which may be a typing error, and for one that has.
@@ -90,7 +90,7 @@ func (k *cluster) attempt(ctx context.Context, i int32, try func(context.Context
 			continue
 		}
 		go func() {
-			question := &healthpb.HealthCheckRequest{Service: pb.CoordinatorService_ServiceDesc.ServiceName}
+			question := &healthpb.HealthCheckRequest{Service: services.CoordinatorService_ServiceDesc.ServiceName}
 			for rpc.Pause(ctx, 500*time.Millisecond) {
 				if answer, _ := healthpb.NewHealthClient(conn).Check(ctx, question); answer.GetStatus() == healthpb.HealthCheckResponse_SERVING {
 					k.leader.Store(int32(other))
@@ -108,13 +108,13 @@ func (k *cluster) attempt(ctx context.Context, i int32, try func(context.Context
 
 // ask is call for one unary method of the coordinator.
 func ask[Request, Response any](ctx context.Context, k *cluster, request Request,
-	method func(pb.CoordinatorServiceClient, context.Context, Request, ...grpc.CallOption) (Response, error),
+	method func(services.CoordinatorServiceClient, context.Context, Request, ...grpc.CallOption) (Response, error),
 ) (response Response, err error) {
 	if k == nil {
 		return response, errNoCluster
 	}
 	err = k.call(ctx, func(ctx context.Context, conn *grpc.ClientConn) (err error) {
-		response, err = method(pb.NewCoordinatorServiceClient(conn), ctx, request)
+		response, err = method(services.NewCoordinatorServiceClient(conn), ctx, request)
 		return err
 	})
 	return response, err

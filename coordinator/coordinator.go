@@ -27,7 +27,7 @@ import (
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/store/locate"
 	"github.com/connectome/connectome/internal/store/remote"
-	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 // Config sets up a coordinator.
@@ -126,8 +126,8 @@ func (c *Coordinator) makeServer(context.Context) error {
 		return err
 	}
 	c.server = rpc.NewServer(secured, maxSpecSize, c.admit)
-	pb.RegisterCoordinatorServiceServer(c.server, service{c: c})
-	pb.RegisterBlobServiceServer(c.server, remote.Server{Store: c.blobs})
+	services.RegisterCoordinatorServiceServer(c.server, service{c: c})
+	services.RegisterBlobServiceServer(c.server, remote.Server{Store: c.blobs})
 	healthpb.RegisterHealthServer(c.server, c.health)
 	reflection.Register(c.server)
 	c.setTerm(nil)

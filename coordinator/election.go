@@ -11,7 +11,7 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 
 	"github.com/connectome/connectome/internal/etcd"
-	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 // Each coordinator holds a key in this folder, and the one with the oldest leads.
@@ -66,5 +66,5 @@ func (c *Coordinator) setTerm(t *term) {
 	if t != nil {
 		serving = healthpb.HealthCheckResponse_SERVING
 	}
-	c.health.SetServingStatus(pb.CoordinatorService_ServiceDesc.ServiceName, serving)
+	c.health.SetServingStatus(services.CoordinatorService_ServiceDesc.ServiceName, serving)
 }

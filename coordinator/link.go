@@ -16,6 +16,7 @@ import (
 	"github.com/connectome/connectome/internal/mailbox"
 	"github.com/connectome/connectome/internal/rpc"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 var (
@@ -56,7 +57,7 @@ func (l *link) maintain(ctx context.Context, tried func()) {
 	}
 	defer func() { _ = conn.Close() }()
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		err := l.work(ctx, pb.NewWorkerServiceClient(conn), tried)
+		err := l.work(ctx, services.NewWorkerServiceClient(conn), tried)
 		tried()
 		if ctx.Err() != nil || errors.Is(err, errDrained) {
 			if l.t.ctx.Err() == nil {
@@ -78,7 +79,7 @@ func (l *link) maintain(ctx context.Context, tried func()) {
 }
 
 // work runs one stream, and returns why it ended.
-func (l *link) work(ctx context.Context, service pb.WorkerServiceClient, ready func()) error {
+func (l *link) work(ctx context.Context, service services.WorkerServiceClient, ready func()) error {
 	ctx, hangUp := context.WithCancelCause(ctx)
 	defer hangUp(nil)
 	call, err := l.greet(ctx, service)
@@ -100,7 +101,7 @@ func (l *link) work(ctx context.Context, service pb.WorkerServiceClient, ready f
 	}
 }
 
-func (l *link) greet(ctx context.Context, service pb.WorkerServiceClient) (pb.WorkerService_WorkClient, error) {
+func (l *link) greet(ctx context.Context, service services.WorkerServiceClient) (services.WorkerService_WorkClient, error) {
 	probe, err := l.t.records.putProbe(ctx)
 	if err != nil {
 		return nil, err
@@ -118,7 +119,7 @@ func (l *link) greet(ctx context.Context, service pb.WorkerServiceClient) (pb.Wo
 }
 
 // send writes the outbox to the call. A worker starts a message's tasks before it cancels any, so one may do both to a task.
-func (s stream) send(ctx context.Context, call pb.WorkerService_WorkClient) {
+func (s stream) send(ctx context.Context, call services.WorkerService_WorkClient) {
 	for ctx.Err() == nil {
 		request := &pb.WorkRequest{}
 		for _, o := range s.outbox.Take(ctx) {

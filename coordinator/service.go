@@ -17,6 +17,7 @@ import (
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/store/remote"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 // watchInterval is how often a watcher hears of progress. It hears of the end at once.
@@ -27,9 +28,9 @@ var errStandby = status.Error(codes.Unavailable, "this coordinator does not lead
 // admit decides who may call what. Health and reflection are open to every role.
 func (c *Coordinator) admit(ctx context.Context, service string) error {
 	switch service {
-	case pb.CoordinatorService_ServiceDesc.ServiceName:
+	case services.CoordinatorService_ServiceDesc.ServiceName:
 		return rpc.RequireRole(ctx, certs.Client)
-	case pb.BlobService_ServiceDesc.ServiceName:
+	case services.BlobService_ServiceDesc.ServiceName:
 		// Workers call while a term begins. Clients wait for the leader, in case its store is its own.
 		if c.term.Load() == nil && rpc.RequireRole(ctx, certs.Worker) != nil {
 			return errStandby
@@ -39,7 +40,7 @@ func (c *Coordinator) admit(ctx context.Context, service string) error {
 }
 
 type service struct {
-	pb.UnimplementedCoordinatorServiceServer
+	services.UnimplementedCoordinatorServiceServer
 	c *Coordinator
 }
 
@@ -104,7 +105,7 @@ func checkSpec(wrapped *anypb.Any) (*pb.Record, error) {
 	return record, err
 }
 
-func (s service) WatchJob(request *pb.WatchJobRequest, stream pb.CoordinatorService_WatchJobServer) error {
+func (s service) WatchJob(request *pb.WatchJobRequest, stream services.CoordinatorService_WatchJobServer) error {
 	final, err := inTerm(stream.Context(), s.c, func(ctx context.Context, t *term) (*pb.WatchJobResponse, error) {
 		j, final, err := t.locate(ctx, request.GetId())
 		if j == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/store/remote"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 // A session is one call of Work. Its tasks end with it.
@@ -27,7 +28,7 @@ type session struct {
 }
 
 // Work implements the service.
-func (w *worker) Work(call pb.WorkerService_WorkServer) error {
+func (w *worker) Work(call services.WorkerService_WorkServer) error {
 	first, err := call.Recv()
 	if err != nil {
 		return err
@@ -115,7 +116,7 @@ func (w *worker) adopt(s *session) error {
 	return nil
 }
 
-func (w *worker) receive(s *session, call pb.WorkerService_WorkServer) {
+func (w *worker) receive(s *session, call services.WorkerService_WorkServer) {
 	for {
 		request, err := call.Recv()
 		if err != nil {
@@ -140,7 +141,7 @@ func (w *worker) receive(s *session, call pb.WorkerService_WorkServer) {
 	}
 }
 
-func (s *session) send(call pb.WorkerService_WorkServer) error {
+func (s *session) send(call services.WorkerService_WorkServer) error {
 	for {
 		gathered := s.outbox.Take(s.ctx)
 		if s.ctx.Err() != nil {

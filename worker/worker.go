@@ -33,6 +33,7 @@ import (
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/store/locate"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 // Config sets up a worker.
@@ -56,7 +57,7 @@ type Config struct {
 }
 
 type worker struct {
-	pb.UnimplementedWorkerServiceServer
+	services.UnimplementedWorkerServiceServer
 	log      hclog.Logger
 	identity *certs.Identity
 	self     *pb.Worker
@@ -147,13 +148,13 @@ func (w *worker) newServer() (*grpc.Server, *health.Server, error) {
 		return nil, nil, err
 	}
 	server := rpc.NewServer(secured, math.MaxInt32, func(ctx context.Context, service string) error {
-		if service == pb.WorkerService_ServiceDesc.ServiceName {
+		if service == services.WorkerService_ServiceDesc.ServiceName {
 			return rpc.RequireRole(ctx, certs.Coordinator)
 		}
 		return nil
 	})
 	checks := health.NewServer()
-	pb.RegisterWorkerServiceServer(server, w)
+	services.RegisterWorkerServiceServer(server, w)
 	healthpb.RegisterHealthServer(server, checks)
 	reflection.Register(server)
 	return server, checks, nil

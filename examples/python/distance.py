@@ -20,11 +20,10 @@ import grpc
 from connectome.v1 import (
     analysis_pb2,
     blob_pb2,
-    blob_pb2_grpc,
     coordinator_pb2,
-    coordinator_pb2_grpc,
     data_pb2,
     graph_pb2,
+    services_pb2_grpc,
 )
 
 CHUNK = 768 * 1024
@@ -44,12 +43,12 @@ def connect(address: str, certs: Path) -> grpc.Channel:
 def upload(channel: grpc.Channel, values: Sequence[float]) -> data_pb2.Array:
     data = array("d", values).tobytes()
     chunks = (blob_pb2.WriteBlobRequest(chunk=data[i : i + CHUNK]) for i in range(0, len(data), CHUNK))
-    blob = blob_pb2_grpc.BlobServiceStub(channel).WriteBlob(chunks).blob
+    blob = services_pb2_grpc.BlobServiceStub(channel).WriteBlob(chunks).blob
     return data_pb2.Array(blob=blob, type=data_pb2.ELEMENT_TYPE_FLOAT64, shape=[len(values)])
 
 
 def download(channel: grpc.Channel, stored: data_pb2.Array) -> list[float]:
-    responses = blob_pb2_grpc.BlobServiceStub(channel).ReadBlob(blob_pb2.ReadBlobRequest(blob=stored.blob))
+    responses = services_pb2_grpc.BlobServiceStub(channel).ReadBlob(blob_pb2.ReadBlobRequest(blob=stored.blob))
     return array("d", b"".join(response.chunk for response in responses)).tolist()
 
 
@@ -61,7 +60,7 @@ def distances(channel: grpc.Channel, nodes: int, graphs: dict[str, list[float]])
     request = coordinator_pb2.SubmitJobRequest(label="distance.py")
     request.spec.Pack(job)
 
-    coordinator = coordinator_pb2_grpc.CoordinatorServiceStub(channel)
+    coordinator = services_pb2_grpc.CoordinatorServiceStub(channel)
     accepted = coordinator.SubmitJob(request).job
     *_, last = coordinator.WatchJob(coordinator_pb2.WatchJobRequest(id=accepted.id))
     result = analysis_pb2.DistanceResult()

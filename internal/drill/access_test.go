@@ -29,6 +29,7 @@ import (
 	"github.com/connectome/connectome/internal/rpc"
 	drillpb "github.com/connectome/connectome/proto/connectome/drill/v1"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 func TestEachRoleReachesOnlyItsServices(t *testing.T) {
@@ -49,13 +50,13 @@ func TestEachRoleReachesOnlyItsServices(t *testing.T) {
 		call          func(context.Context, *grpc.ClientConn) error
 	}{
 		{"jobs", r.address(), "client", func(ctx context.Context, conn *grpc.ClientConn) error {
-			_, err := pb.NewCoordinatorServiceClient(conn).ListJobs(ctx, &pb.ListJobsRequest{})
+			_, err := services.NewCoordinatorServiceClient(conn).ListJobs(ctx, &pb.ListJobsRequest{})
 			return err
 		}},
 		{"the embedded etcd", r.etcd[0], "worker coordinator", writeToEtcd},
 		{"an external etcd", external.etcd[0], "worker coordinator", writeToEtcd},
 		{"tasks", worker.fronts["listen"].address, "coordinator", func(ctx context.Context, conn *grpc.ClientConn) error {
-			call, err := pb.NewWorkerServiceClient(conn).Work(ctx)
+			call, err := services.NewWorkerServiceClient(conn).Work(ctx)
 			if err == nil {
 				_ = call.Send(&pb.WorkRequest{})
 				_, err = call.Recv()

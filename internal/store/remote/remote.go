@@ -13,16 +13,17 @@ import (
 
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 // chunkSize keeps an encoded message within the largest of gRPC's pooled buffers, 1 MiB.
 const chunkSize = 3 * store.BlockSize
 
 // Store is a [store.Durable] behind a [Server]. It tries each call once.
-type Store struct{ service pb.BlobServiceClient }
+type Store struct{ service services.BlobServiceClient }
 
 // New returns the store at the other end of conn.
-func New(conn grpc.ClientConnInterface) Store { return Store{pb.NewBlobServiceClient(conn)} }
+func New(conn grpc.ClientConnInterface) Store { return Store{services.NewBlobServiceClient(conn)} }
 
 // Has implements [store.Durable].
 func (s Store) Has(ctx context.Context, blob *pb.Blob) (bool, error) {
@@ -92,7 +93,7 @@ func (s Store) create(ctx context.Context, size int64) (*writer, error) {
 }
 
 type writer struct {
-	stream pb.BlobService_WriteBlobClient
+	stream services.BlobService_WriteBlobClient
 	cancel context.CancelFunc
 	size   int64 // announced with the first chunk
 }

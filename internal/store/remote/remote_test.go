@@ -10,7 +10,7 @@ import (
 
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/store/storetest"
-	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 // A smallDisk has room for 64 blocks.
@@ -26,7 +26,7 @@ func TestRemote(t *testing.T) {
 		t.Fatal(err)
 	}
 	server := grpc.NewServer()
-	pb.RegisterBlobServiceServer(server, Server{Store: smallDisk{folder}})
+	services.RegisterBlobServiceServer(server, Server{Store: smallDisk{folder}})
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
 	conn, err := grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
 // MaxBlobSize is the most bytes that one upload may have.
@@ -19,7 +20,7 @@ const MaxBlobSize = 1 << 40
 
 // Server serves a store.
 type Server struct {
-	pb.UnimplementedBlobServiceServer
+	services.UnimplementedBlobServiceServer
 	Store store.Managed
 }
 
@@ -33,7 +34,7 @@ func (s Server) HasBlob(ctx context.Context, request *pb.HasBlobRequest) (*pb.Ha
 }
 
 // WriteBlob implements the service.
-func (s Server) WriteBlob(stream pb.BlobService_WriteBlobServer) error {
+func (s Server) WriteBlob(stream services.BlobService_WriteBlobServer) error {
 	blob, err := store.Fill(stream.Context(), s.Store, func(w io.Writer) error {
 		for size := int64(0); ; {
 			request, err := stream.Recv()
@@ -63,7 +64,7 @@ func (s Server) WriteBlob(stream pb.BlobService_WriteBlobServer) error {
 }
 
 // ReadBlob implements the service.
-func (s Server) ReadBlob(request *pb.ReadBlobRequest, stream pb.BlobService_ReadBlobServer) error {
+func (s Server) ReadBlob(request *pb.ReadBlobRequest, stream services.BlobService_ReadBlobServer) error {
 	blob, offset := request.GetBlob(), request.GetOffset()
 	length := blob.GetSize() - offset
 	if request.Length != nil {

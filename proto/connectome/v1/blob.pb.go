@@ -331,11 +331,7 @@ const file_connectome_v1_blob_proto_rawDesc = "" +
 	"\x06length\x18\x03 \x01(\x03H\x00R\x06length\x88\x01\x01B\t\n" +
 	"\a_length\"(\n" +
 	"\x10ReadBlobResponse\x12\x14\n" +
-	"\x05chunk\x18\x01 \x01(\fR\x05chunk2\xf8\x01\n" +
-	"\vBlobService\x12H\n" +
-	"\aHasBlob\x12\x1d.connectome.v1.HasBlobRequest\x1a\x1e.connectome.v1.HasBlobResponse\x12P\n" +
-	"\tWriteBlob\x12\x1f.connectome.v1.WriteBlobRequest\x1a .connectome.v1.WriteBlobResponse(\x01\x12M\n" +
-	"\bReadBlob\x12\x1e.connectome.v1.ReadBlobRequest\x1a\x1f.connectome.v1.ReadBlobResponse0\x01BFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
+	"\x05chunk\x18\x01 \x01(\fR\x05chunkBFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
 
 var (
 	file_connectome_v1_blob_proto_rawDescOnce sync.Once
@@ -363,14 +359,8 @@ var file_connectome_v1_blob_proto_depIdxs = []int32{
 	6, // 0: connectome.v1.HasBlobRequest.blob:type_name -> connectome.v1.Blob
 	6, // 1: connectome.v1.WriteBlobResponse.blob:type_name -> connectome.v1.Blob
 	6, // 2: connectome.v1.ReadBlobRequest.blob:type_name -> connectome.v1.Blob
-	0, // 3: connectome.v1.BlobService.HasBlob:input_type -> connectome.v1.HasBlobRequest
-	2, // 4: connectome.v1.BlobService.WriteBlob:input_type -> connectome.v1.WriteBlobRequest
-	4, // 5: connectome.v1.BlobService.ReadBlob:input_type -> connectome.v1.ReadBlobRequest
-	1, // 6: connectome.v1.BlobService.HasBlob:output_type -> connectome.v1.HasBlobResponse
-	3, // 7: connectome.v1.BlobService.WriteBlob:output_type -> connectome.v1.WriteBlobResponse
-	5, // 8: connectome.v1.BlobService.ReadBlob:output_type -> connectome.v1.ReadBlobResponse
-	6, // [6:9] is the sub-list for method output_type
-	3, // [3:6] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
 	3, // [3:3] is the sub-list for extension type_name
 	3, // [3:3] is the sub-list for extension extendee
 	0, // [0:3] is the sub-list for field type_name
@@ -391,7 +381,7 @@ func file_connectome_v1_blob_proto_init() {
 			NumEnums:      0,
 			NumMessages:   6,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   0,
 		},
 		GoTypes:           file_connectome_v1_blob_proto_goTypes,
 		DependencyIndexes: file_connectome_v1_blob_proto_depIdxs,

@@ -1179,15 +1179,7 @@ const file_connectome_v1_coordinator_proto_rawDesc = "" +
 	"\x12WORKER_STATE_READY\x10\x01\x12\x19\n" +
 	"\x15WORKER_STATE_DRAINING\x10\x02\x12\x1c\n" +
 	"\x18WORKER_STATE_UNREACHABLE\x10\x03\x12\x18\n" +
-	"\x14WORKER_STATE_REFUSED\x10\x042\xb7\x04\n" +
-	"\x12CoordinatorService\x12N\n" +
-	"\tSubmitJob\x12\x1f.connectome.v1.SubmitJobRequest\x1a .connectome.v1.SubmitJobResponse\x12M\n" +
-	"\bWatchJob\x12\x1e.connectome.v1.WatchJobRequest\x1a\x1f.connectome.v1.WatchJobResponse0\x01\x12E\n" +
-	"\x06GetJob\x12\x1c.connectome.v1.GetJobRequest\x1a\x1d.connectome.v1.GetJobResponse\x12K\n" +
-	"\bListJobs\x12\x1e.connectome.v1.ListJobsRequest\x1a\x1f.connectome.v1.ListJobsResponse\x12N\n" +
-	"\tCancelJob\x12\x1f.connectome.v1.CancelJobRequest\x1a .connectome.v1.CancelJobResponse\x12T\n" +
-	"\vListWorkers\x12!.connectome.v1.ListWorkersRequest\x1a\".connectome.v1.ListWorkersResponse\x12H\n" +
-	"\aCollect\x12\x1d.connectome.v1.CollectRequest\x1a\x1e.connectome.v1.CollectResponseBFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
+	"\x14WORKER_STATE_REFUSED\x10\x04BFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
 
 var (
 	file_connectome_v1_coordinator_proto_rawDescOnce sync.Once
@@ -1246,22 +1238,8 @@ var file_connectome_v1_coordinator_proto_depIdxs = []int32{
 	1,  // 14: connectome.v1.Worker.state:type_name -> connectome.v1.WorkerState
 	14, // 15: connectome.v1.ListWorkersResponse.workers:type_name -> connectome.v1.Worker
 	22, // 16: connectome.v1.CollectRequest.older_than:type_name -> google.protobuf.Duration
-	4,  // 17: connectome.v1.CoordinatorService.SubmitJob:input_type -> connectome.v1.SubmitJobRequest
-	6,  // 18: connectome.v1.CoordinatorService.WatchJob:input_type -> connectome.v1.WatchJobRequest
-	8,  // 19: connectome.v1.CoordinatorService.GetJob:input_type -> connectome.v1.GetJobRequest
-	10, // 20: connectome.v1.CoordinatorService.ListJobs:input_type -> connectome.v1.ListJobsRequest
-	12, // 21: connectome.v1.CoordinatorService.CancelJob:input_type -> connectome.v1.CancelJobRequest
-	15, // 22: connectome.v1.CoordinatorService.ListWorkers:input_type -> connectome.v1.ListWorkersRequest
-	17, // 23: connectome.v1.CoordinatorService.Collect:input_type -> connectome.v1.CollectRequest
-	5,  // 24: connectome.v1.CoordinatorService.SubmitJob:output_type -> connectome.v1.SubmitJobResponse
-	7,  // 25: connectome.v1.CoordinatorService.WatchJob:output_type -> connectome.v1.WatchJobResponse
-	9,  // 26: connectome.v1.CoordinatorService.GetJob:output_type -> connectome.v1.GetJobResponse
-	11, // 27: connectome.v1.CoordinatorService.ListJobs:output_type -> connectome.v1.ListJobsResponse
-	13, // 28: connectome.v1.CoordinatorService.CancelJob:output_type -> connectome.v1.CancelJobResponse
-	16, // 29: connectome.v1.CoordinatorService.ListWorkers:output_type -> connectome.v1.ListWorkersResponse
-	18, // 30: connectome.v1.CoordinatorService.Collect:output_type -> connectome.v1.CollectResponse
-	24, // [24:31] is the sub-list for method output_type
-	17, // [17:24] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
 	17, // [17:17] is the sub-list for extension type_name
 	17, // [17:17] is the sub-list for extension extendee
 	0,  // [0:17] is the sub-list for field type_name
@@ -1281,7 +1259,7 @@ func file_connectome_v1_coordinator_proto_init() {
 			NumEnums:      2,
 			NumMessages:   17,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   0,
 		},
 		GoTypes:           file_connectome_v1_coordinator_proto_goTypes,
 		DependencyIndexes: file_connectome_v1_coordinator_proto_depIdxs,

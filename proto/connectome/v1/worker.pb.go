@@ -456,9 +456,7 @@ const file_connectome_v1_worker_proto_rawDesc = "" +
 	"\fFAILURE_TASK\x10\x01\x12\x16\n" +
 	"\x12FAILURE_LOST_INPUT\x10\x02\x12\x17\n" +
 	"\x13FAILURE_INTERRUPTED\x10\x03\x12\x15\n" +
-	"\x11FAILURE_DISK_FULL\x10\x042T\n" +
-	"\rWorkerService\x12C\n" +
-	"\x04Work\x12\x1a.connectome.v1.WorkRequest\x1a\x1b.connectome.v1.WorkResponse(\x010\x01BFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
+	"\x11FAILURE_DISK_FULL\x10\x04BFZDgithub.com/connectome/connectome/proto/connectome/v1;connectomev1b\x06proto3"
 
 var (
 	file_connectome_v1_worker_proto_rawDescOnce sync.Once
@@ -492,10 +490,8 @@ var file_connectome_v1_worker_proto_depIdxs = []int32{
 	5, // 4: connectome.v1.WorkResponse.outcomes:type_name -> connectome.v1.Outcome
 	6, // 5: connectome.v1.Outcome.blobs:type_name -> connectome.v1.Blob
 	0, // 6: connectome.v1.Outcome.failure:type_name -> connectome.v1.Failure
-	1, // 7: connectome.v1.WorkerService.Work:input_type -> connectome.v1.WorkRequest
-	4, // 8: connectome.v1.WorkerService.Work:output_type -> connectome.v1.WorkResponse
-	8, // [8:9] is the sub-list for method output_type
-	7, // [7:8] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
 	7, // [7:7] is the sub-list for extension type_name
 	7, // [7:7] is the sub-list for extension extendee
 	0, // [0:7] is the sub-list for field type_name
@@ -515,7 +511,7 @@ func file_connectome_v1_worker_proto_init() {
 			NumEnums:      1,
 			NumMessages:   5,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   0,
 		},
 		GoTypes:           file_connectome_v1_worker_proto_goTypes,
 		DependencyIndexes: file_connectome_v1_worker_proto_depIdxs,
