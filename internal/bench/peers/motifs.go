@@ -19,7 +19,7 @@ import (
 func init() { areas["motifs"] = motifRows }
 
 func motifRows(b *bench) {
-	graphs, origin := paperGraphs()
+	graphs, origin := paperGraphs(b)
 	b.motifCensus("Motifs: directed, coloured size-5 census of "+origin+"normal_tree, one core", graphs[0], 5, 30, 10)
 	b.motifCensus("Motifs: coloured size-4 census of a 784-128-64-10 network at 5% density, one core", randomPerceptron([]int{784, 128, 64, 10}, 5482), 4, 2, 2)
 	undirected := randomPerceptron([]int{60, 60, 60}, 450)
@@ -42,7 +42,7 @@ func motifRows(b *bench) {
 		}
 	}
 	const limit = 1.5
-	b.report(fmt.Sprintf("Motifs: 12 commands on %ssix graphs, sizes 4 and 5, 100 random networks for each null model (limit %g s)", origin, limit),
+	b.reportCommand(fmt.Sprintf("Motifs: 12 commands on %ssix graphs, sizes 4 and 5, 100 random networks for each null model (limit %g s)", origin, limit),
 		"igraph, uncoloured, undirected at size 5, one null model, one core", ours, theirs, float64(int(100*theirs/limit))/100)
 }
 
@@ -99,8 +99,8 @@ func pairsOf(g motif.Graph) (pairs [][2]int32) {
 }
 
 // paperGraphs returns the motif paper's graphs if they lie beside the repository, and otherwise random ones of their sizes.
-func paperGraphs() (graphs []motif.Graph, origin string) {
-	const folder = "../../../../shared/data/motifs"
+func paperGraphs(b *bench) (graphs []motif.Graph, origin string) {
+	folder := b.inRepository("../shared/data/motifs")
 	_, absent := os.Stat(folder)
 	for _, paper := range []struct {
 		name  string

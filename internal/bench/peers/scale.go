@@ -1,13 +1,8 @@
-//go:build linux
-
 package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
-	"syscall"
 )
 
 func init() {
@@ -15,20 +10,20 @@ func init() {
 		writeNeurons(b, 30_000)
 		const task = "`distance`, two connectomes of 30,000 neurons"
 		alone := runLarge(b, 1, nil)
-		b.report(alone.describe(task+", `--memory 1GiB`"), "the limit for 100,000, by edges", alone.seconds, 180*0.09, 0)
-		one, two := runLarge(b, 2, onWorkers(b, 1)), runLarge(b, 2, onWorkers(b, 2))
+		b.reportCommand(alone.describe(task+", `--memory 1GiB`"), "the limit for 100,000, by edges", alone.seconds, 180*0.09, 0)
+		one, two := runLarge(b, 2, onWorkers(1)), runLarge(b, 2, onWorkers(2))
 		agree("the distance on one worker", one.distance, alone.distance, 0)
 		agree("the distance on two workers", two.distance, alone.distance, 0)
-		b.report(two.describe(task+", two one-slot workers"), "one worker", two.seconds, one.seconds, 1.7)
+		b.reportCluster(two.describe(task+", two one-slot workers"), "one worker", two.seconds, one.seconds, 1.7)
 	}
 	areas["scale-100000"] = func(b *bench) {
 		writeNeurons(b, 100_000)
 		const task = "`distance`, two connectomes of 100,000 neurons"
 		alone := runLarge(b, 4, nil)
-		b.report(alone.describe(task+", `--memory 4GiB`"), "the limit", alone.seconds, 180, 1)
-		two := runLarge(b, 2, onWorkers(b, 2))
+		b.reportCommand(alone.describe(task+", `--memory 4GiB`"), "the limit", alone.seconds, 180, 1)
+		two := runLarge(b, 2, onWorkers(2))
 		agree("the distance on two workers", two.distance, alone.distance, 0)
-		b.report(two.describe(task+", two workers of 2 GiB"), "the limit", two.seconds, 180, 1)
+		b.reportCluster(two.describe(task+", two workers of 2 GiB"), "the limit", two.seconds, 180, 1)
 	}
 }
 
@@ -38,8 +33,8 @@ func writeNeurons(b *bench, neurons int) {
 	}
 }
 
-func onWorkers(b *bench, workers int) []string {
-	return []string{"up", fmt.Sprint("--workers=", workers), "--slots=1", "--memory=2GiB", "--", must(exec.LookPath(b.binary))}
+func onWorkers(workers int) []string {
+	return []string{"up", fmt.Sprint("--workers=", workers), "--slots=1", "--memory=2GiB", "--", *binary}
 }
 
 type largeRun struct {
@@ -50,12 +45,8 @@ type largeRun struct {
 
 // runLarge times one distance, behind a command that starts a cluster if there is one.
 func runLarge(b *bench, budget float64, cluster []string) largeRun {
-	cmd := exec.Command(b.binary, slices.Concat(cluster, []string{"distance", "--activations", "a.npy", "b.npy", "--json", fmt.Sprintf("--memory=%gGiB", budget)})...)
-	cmd.Dir, cmd.Stderr = b.dir, os.Stderr
-	run := largeRun{budget: budget}
-	run.seconds = fastest(1, func() { run.distance = firstDistance(must(cmd.Output())) })
-	run.peak = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / (1 << 20)
-	return run
+	seconds, peak, output := b.measured(slices.Concat(cluster, []string{"distance", "--activations", "a.npy", "b.npy", "--json", fmt.Sprintf("--memory=%gGiB", budget)})...)
+	return largeRun{seconds, firstDistance(output), peak / (1 << 30), budget}
 }
 
 func (r largeRun) describe(task string) string {

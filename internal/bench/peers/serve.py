@@ -3,18 +3,20 @@
 import contextlib
 import importlib
 import json
-import os
 import sys
+import time
 
 
 def main() -> None:
-    os.chdir(sys.argv[1])
     for line in sys.stdin:
         name, *arguments = json.loads(line)
-        module, function = name.split(".")
+        module, attribute = name.split(".")
         with contextlib.redirect_stdout(sys.stderr):
-            result = getattr(importlib.import_module(module), function)(*arguments)
-        print(json.dumps(result), flush=True)
+            function = getattr(importlib.import_module(module), attribute)
+            start = time.perf_counter()
+            result = function(*arguments)
+            seconds = time.perf_counter() - start
+        print(json.dumps({"seconds": seconds, "result": result}), flush=True)
 
 
 if __name__ == "__main__":

@@ -35,18 +35,18 @@ func compareDistances(b *bench, nodes int, thorough bool) {
 		ours, distance := distanceOf(b, runs, "distance", "a.npy", "b.npy")
 		theirs := rival[[2]float64](b, 2, "topology.distance", "tuned_distance", runs)
 		agree("the distance", distance, theirs[1], tolerance)
-		b.report(task, "tuned NumPy, compiled Prim", ours, theirs[0], 2)
+		b.reportCommand(task, "tuned NumPy, compiled Prim", ours, theirs[0], 2)
 		if !thorough {
 			continue
 		}
 		theirs = rival[[2]float64](b, 2, "topology.distance", "scipy_distance", 1)
 		agree("SciPy's distance", distance, theirs[1], tolerance)
-		b.report(task, "SciPy, as in the paper's code", ours, theirs[0], 50)
+		b.reportCommand(task, "SciPy, as in the paper's code", ours, theirs[0], 50)
 		for _, weights := range []string{"tied", "sorted", "skewed"} {
 			rival[any](b, 2, "topology.write_graphs", nodes, precision, weights)
 			unusual, distance := distanceOf(b, runs, "distance", "a.npy", "b.npy")
 			agree("the distance of "+weights+" weights", distance, rival[[2]float64](b, 2, "topology.distance", "tuned_distance", 1)[1], tolerance)
-			b.report(task+", "+weights+" weights", "twice our usual time", unusual, 2*ours, 1)
+			b.reportCommand(task+", "+weights+" weights", "twice our usual time", unusual, 2*ours, 1)
 		}
 	}
 }
@@ -63,6 +63,6 @@ func compareTopology(b *bench) {
 		theirs := rival[[3]float64](b, 2, "topology.decompose", route.name)
 		agree("the sum of births", answer.Births.Sum, theirs[1], 1e-5)
 		agree("the sum of deaths", answer.Deaths.Sum, theirs[2], 1e-5)
-		b.report("`topology --activations`, 5000 samples x 4500 neurons", route.rival, ours, theirs[0], route.target)
+		b.reportCommand("`topology --activations`, 5000 samples x 4500 neurons", route.rival, ours, theirs[0], route.target)
 	}
 }
