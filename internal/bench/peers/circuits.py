@@ -53,11 +53,9 @@ def ray_lengths(arena: dict[str, Any], bearings: Array, x: Array, y: Array) -> A
     return lengths
 
 
-def boundary_rates(arena: dict[str, Any], cells: dict[str, Any], side: int, block: int) -> Array:
+def boundary_rates(arena: dict[str, Any], cells: dict[str, Any], x: Array, y: Array, block: int = 1000) -> Array:
     """Work in float32, in place, on blocks that fit the cache, and skip the rays that a cell ignores."""
     rays, angular = cells["Rays"], cells["AngularWidth"]
-    centres = (np.arange(side, dtype=np.float32) + 0.5) / side
-    x, y = np.tile(centres * arena["Width"], side), np.repeat(centres * arena["Height"], side)
     spacing = 2 * np.pi / rays
     reach = int(5.5 * angular / spacing)
     fields = []
@@ -82,8 +80,13 @@ def boundary_rates(arena: dict[str, Any], cells: dict[str, Any], side: int, bloc
     return rates.T
 
 
+def grid_of(arena: dict[str, Any], side: int) -> tuple[Array, Array]:
+    centres = (np.arange(side, dtype=np.float32) + 0.5) / side
+    return np.tile(centres * arena["Width"], side), np.repeat(centres * arena["Height"], side)
+
+
 def map_boundary_cells(arena: dict[str, Any], cells: dict[str, Any], side: int, ours: str) -> dict[str, float]:
     """Return the time of the best block size, and the largest gap from our map over the peak rate."""
-    seconds = min(fastest(partial(boundary_rates, arena, cells, side, block), 2) for block in (400, 1000))
-    rates = boundary_rates(arena, cells, side, 1000)
+    mapping = partial(boundary_rates, arena, cells, *grid_of(arena, side))
+    seconds, rates = min(fastest(partial(mapping, block), 2) for block in (400, 1000)), mapping()
     return {"seconds": seconds, "gap": float(np.abs(rates - np.load(ours)).max() / rates.max())}

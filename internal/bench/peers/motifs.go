@@ -11,12 +11,44 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/internal/atomicfile"
 	"github.com/connectome/connectome/internal/motif"
 	"github.com/connectome/connectome/internal/motif/files"
 )
 
-func init() { areas["motifs"] = motifRows }
+func init() {
+	areas["motifs"] = func(b *bench) {
+		surveyMotifs(b)
+		motifRows(b)
+	}
+}
+
+// surveyMotifs scores a directed graph that has neither colours nor layers, so that igraph does the same work.
+func surveyMotifs(b *bench) {
+	const file, size, random = "graph.txt", 4, 30
+	graph := func(nodes int32) workload {
+		return workload{fmt.Sprintf("%d nodes of mean degree 6", nodes), func() {
+			rng, pairs := rand.New(rand.NewPCG(2, uint64(nodes))), map[[2]int32]bool{}
+			var text []byte
+			for len(pairs) < 3*int(nodes) {
+				if pair := [2]int32{rng.Int32N(nodes), rng.Int32N(nodes)}; pair[0] != pair[1] && !pairs[pair] {
+					pairs[pair], text = true, fmt.Appendln(text, pair[0], pair[1])
+				}
+			}
+			check(os.WriteFile(file, text, 0o666))
+		}}
+	}
+	b.survey(graph(83), graph(531), graph(5310), use{
+		task: fmt.Sprintf("`motifs`, size %d, %d random networks", size, random),
+		args: []string{"motifs", file, "--size", fmt.Sprint(size), "--random", fmt.Sprint(random), "--json"}, printed: at("total"),
+		call: func(ctx context.Context, c *client.Client) float64 {
+			g := must(c.ReadMotifGraph(file, client.MotifReading{}))
+			return float64(must(c.Motifs(ctx, g, client.MotifOptions{Size: size, Random: random, Seed: 1})).GetTotal())
+		},
+		rivals: against("igraph", "motifs.of_file", file, size, random), target: 2,
+	})
+}
 
 func motifRows(b *bench) {
 	graphs, origin := paperGraphs(b)

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"log"
 	"os"
 	"path/filepath"
 
@@ -16,9 +18,14 @@ func init() {
 	areas["convolution"] = compareConvolutions
 }
 
-// loadFashion reads Fashion-MNIST from the folder that $FASHION_MNIST names, or else downloads it.
+// fashionFolder is where Fashion-MNIST is, or else is downloaded to.
+func fashionFolder() string {
+	return cmp.Or(os.Getenv("FASHION_MNIST"), filepath.Join(must(os.UserCacheDir()), "connectome", "datasets", "fashion-mnist"))
+}
+
 func loadFashion() nn.Data {
-	train := must(dataset.Load(context.Background(), dataset.Source{Name: "fashion-mnist", Folder: os.Getenv("FASHION_MNIST")})).Train
+	source := dataset.Source{Name: "fashion-mnist", Folder: fashionFolder(), Note: log.Printf}
+	train := must(dataset.Load(context.Background(), source)).Train
 	return nn.Data{Pixels: train.Pixels, Labels: train.Labels}
 }
 
