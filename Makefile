@@ -1,4 +1,5 @@
-# Go and make are enough for every target but bench-peers and check-python, which also need micromamba.
+# Go and make are enough for every target but bench-peers and check-python, which also need micromamba, and dist,
+# which needs git, shasum and zip.
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 TOOLS := $(CURDIR)/build/tools
@@ -53,18 +54,19 @@ check-python: | $(PEERS)
 bench-peers: build | $(PEERS)
 	cd internal/bench/peers && go run . -python $(PEERS)/bin/python -connectome $(CURDIR)/bin/connectome -only '$(ONLY)'
 
+# Go takes the version from git: the tag, or else the commit's time and hash.
 dist:
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags=-s -o dist/new/ .; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -buildvcs=true -trimpath -ldflags=-s -o dist/new/ .; \
 		name=connectome-$$(go version -m dist/new/connectome* | awk '$$1 == "mod" { print $$3 }')-$$os-$$arch; \
 		cp -R README.md docs examples deploy dist/new; \
 		mv dist/new "dist/$$name"; \
-		tar -C dist -czf "dist/$$name.tar.gz" "$$name"; \
+		(cd dist && if [ $$os = windows ]; then zip -qr "$$name.zip" "$$name"; else tar -czf "$$name.tar.gz" "$$name"; fi); \
 		rm -r "dist/$$name"; \
 	done
-	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
+	cd dist && shasum -a 256 connectome-* > SHA256SUMS
 
 clean:
 	rm -rf bin build dist
