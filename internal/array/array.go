@@ -5,16 +5,14 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
-	"unsafe"
 
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
 // Element is a type that a stored array can hold.
-type Element interface {
-	float32 | float64 | uint8 | int32 | int64
-}
+type Element = raw.Number
 
 // TypeOf returns the API's name for T.
 func TypeOf[T Element]() pb.ElementType {
@@ -32,23 +30,11 @@ func TypeOf[T Element]() pb.ElementType {
 	}
 }
 
-func sizeOf[T Element]() int { return int(unsafe.Sizeof(T(0))) }
+// Bytes is [raw.Bytes].
+func Bytes[T Element](values []T) []byte { return raw.Bytes(values) }
 
-// Bytes returns the memory of values.
-func Bytes[T Element](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*sizeOf[T]())
-}
-
-// Values returns data as elements. It copies only data that is not aligned for them.
-func Values[T Element](data []byte) []T {
-	n := len(data) / sizeOf[T]()
-	if start := unsafe.Pointer(unsafe.SliceData(data)); uintptr(start)%unsafe.Alignof(T(0)) == 0 {
-		return unsafe.Slice((*T)(start), n)
-	}
-	values := make([]T, n)
-	copy(Bytes(values), data)
-	return values
-}
+// Values is [raw.Values].
+func Values[T Element](data []byte) []T { return raw.Values[T](data) }
 
 // Put stores values, which must not be changed afterwards. With no shape they are a vector.
 func Put[T Element](ctx context.Context, s store.Putter, values []T, shape ...int) (*pb.Array, error) {
@@ -76,7 +62,7 @@ func Len[T Element](a *pb.Array) (int, error) {
 	if a.GetType() != TypeOf[T]() {
 		return 0, fmt.Errorf("the array holds %v, not %v", a.GetType(), TypeOf[T]())
 	}
-	size, overflow := uint64(sizeOf[T]()), uint64(0)
+	size, overflow := uint64(raw.Size[T]()), uint64(0)
 	for _, n := range a.GetShape() {
 		var high uint64
 		high, size = bits.Mul64(size, uint64(n))
@@ -85,7 +71,7 @@ func Len[T Element](a *pb.Array) (int, error) {
 	if overflow != 0 || a.GetBlob().GetSize() < 0 || size != uint64(a.GetBlob().GetSize()) {
 		return 0, fmt.Errorf("an array of shape %v does not fill %d bytes", a.GetShape(), a.GetBlob().GetSize())
 	}
-	return int(size) / sizeOf[T](), nil
+	return int(size) / raw.Size[T](), nil
 }
 
 // Get returns all of a, which must not be changed.
@@ -102,7 +88,7 @@ func Range[T Element](ctx context.Context, s store.Reader, a *pb.Array, start, c
 	if _, err := Len[T](a); err != nil {
 		return nil, err
 	}
-	size := int64(sizeOf[T]())
+	size := int64(raw.Size[T]())
 	data, err := s.Read(ctx, a.GetBlob(), int64(start)*size, int64(count)*size, Bytes(buffer))
 	return Values[T](data), err
 }

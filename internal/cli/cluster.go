@@ -1,73 +1,115 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
-
-	"github.com/dustin/go-humanize"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/connectome/connectome/client"
+	"github.com/connectome/connectome/internal/input"
+	"github.com/connectome/connectome/internal/report"
 	"github.com/connectome/connectome/internal/table"
-	"github.com/connectome/connectome/internal/word"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-type certsFlag struct {
-	Certs string `group:"Cluster" env:"CONNECTOME_CERTS" help:"Folder of credentials (default: connectome/certs in your configuration folder)." placeholder:"DIR"`
+type clusterCommand struct {
+	inputFlags
+	K      countsFlag `short:"k" required:"" help:"Number of clusters. Given several, such as 2-8 or 2,4, the best silhouette picks one." placeholder:"K"`
+	Trials countFlag  `help:"Random starts. The one with the least inertia is the answer (default: 20)." placeholder:"N"`
+	Labels string     `help:"Known classes, to score the clusters (default: those of --split)." placeholder:"TABLE[:COLUMN]"`
+	groupingFlags
+	Mix    *float64   `group:"Method" help:"Weigh top against adj, from 0 (adj) to 1 (top), with centroids that are graphs." placeholder:"W"`
+	Output outputFile `short:"o" help:"Write the assignments to a CSV file, or with each cluster's barycenter to an npz or safetensors file." placeholder:"FILE"`
+	Plot   plotFile   `help:"Draw the clusters and their barycenters in an SVG or PNG file." placeholder:"FILE"`
+	computeFlags
 }
 
-// clusterFlags belong to every command that may call a cluster.
-type clusterFlags struct {
-	Coordinator string `group:"Cluster" env:"CONNECTOME_COORDINATOR" help:"Use the cluster with these coordinators." placeholder:"HOST:PORT,..."`
-	certsFlag
+func (*clusterCommand) Help() string {
+	return `Examples:
+
+    connectome cluster subjects/ -k 4 --labels participants.tsv:genotype --plot clusters.png
+    connectome cluster models/ --activations -k 2-8 --method balanced -o clusters.npz
+    connectome cluster bold.csv --activations --window 40 --step 5 -k 3 --mix 0.5 -o states.npz`
 }
 
-// onCluster calls use with a client of the cluster that the flags name.
-func onCluster[T any](f *clusterFlags, con *console, use func(*client.Client) (T, error)) (T, error) {
-	if f.Coordinator == "" {
-		return *new(T), errors.New("name a cluster with --coordinator HOST:PORT, or with CONNECTOME_COORDINATOR")
+// A countsFlag is numbers and ranges, such as 2,4,6-8.
+type countsFlag struct{ values []int }
+
+func (f *countsFlag) UnmarshalText(text []byte) error {
+	for item := range strings.SplitSeq(strings.ReplaceAll(string(text), "..", "-"), ",") {
+		from, to, isRange := strings.Cut(item, "-")
+		if !isRange {
+			to = from
+		}
+		first, _ := strconv.Atoi(strings.TrimSpace(from)) // what is no number is 0, and too long a one is too large
+		last, _ := strconv.Atoi(strings.TrimSpace(to))
+		if first < 1 || last < first || last > input.MaxMembers {
+			return fmt.Errorf("%q is not a number of clusters, a range such as 2-8, or a list of those", text)
+		}
+		for k := first; k <= last; k++ {
+			f.values = append(f.values, k)
+		}
 	}
-	c, err := client.Dial(f.Coordinator, client.DialOptions{Certs: f.Certs})
-	if err != nil {
-		return *new(T), err
+	return nil
+}
+
+func (c *clusterCommand) Run(ctx context.Context, con *console) error {
+	if err := c.checkOutputs([]string{c.Output.path(), string(c.Plot)}, c.Labels); err != nil {
+		return err
 	}
-	return withClient(c, con, use)
-}
-
-// controlFlags belong to the commands that ask a cluster about itself.
-type controlFlags struct {
-	JSON bool `help:"Print one JSON object instead of tables."`
-	clusterFlags
-}
-
-type workersCommand struct{ controlFlags }
-
-func (*workersCommand) Help() string {
-	return `Example:
-
-    connectome workers --coordinator 127.0.0.1:7460`
-}
-
-func (w *workersCommand) Run(ctx context.Context, con *console) error {
-	workers, err := onCluster(&w.clusterFlags, con, func(c *client.Client) ([]*pb.Worker, error) { return c.Workers(ctx) })
+	result, err := compute(ctx, &c.computeFlags, con, func(api *client.Client) (*client.Clustering, error) {
+		return api.Cluster(ctx, c.inputs(), client.ClusterOptions{
+			Comparison: c.comparison(), K: c.K.values, Trials: int(c.Trials), Seed: c.seed(), Labels: client.Labels{Table: c.Labels},
+			Mix: c.Mix, Embed: c.Plot != "", Arrays: client.Arrays{File: c.Output.arrays, Omit: true},
+		})
+	})
 	if err != nil {
 		return err
 	}
-	rows, objects := table.New("", "address", "slots", "memory", "running", "finished", "state"), []any{}
-	for _, w := range workers {
-		table.Add(rows, w.GetAddress(), w.GetSlots(), humanize.IBytes(uint64(w.GetMemory())), w.GetRunning(), w.GetFinished(), withReason(w.GetState(), w.GetReason()))
-		objects = append(objects, map[string]any{
-			"address": w.GetAddress(), "slots": w.GetSlots(), "memory": w.GetMemory(), "version": w.GetVersion(),
-			"running": w.GetRunning(), "finished": w.GetFinished(), "state": word.Of(w.GetState()), "reason": w.GetReason(),
-		})
+	if err := cmp.Or(
+		c.Output.csv.write(func() *pb.Table { return assignmentsTable(result, "%v") }),
+		c.Plot.write(func() report.Figure { return clusteringFigure(result) }),
+	); err != nil {
+		return err
 	}
-	return con.print(w.JSON, map[string]any{"workers": objects}, rows)
+	clusters := table.New("", "cluster", "members", "variance", "medoid")
+	for i, cluster := range result.Clusters {
+		table.Add(clusters, i, cluster.Size, short(cluster.Variance), cluster.Medoid)
+	}
+	return con.print(c.JSON, result, assignmentsTable(result, "%.3f"), clusters, scoresTable(result))
 }
 
-func withReason(state protoreflect.Enum, reason string) string {
-	if reason == "" {
-		return word.Of(state)
+func assignmentsTable(c *client.Clustering, format string) *pb.Table {
+	t := table.New("", "name", "cluster", "silhouette")
+	if c.Labels != nil {
+		t.Columns = append(t.Columns, "label")
 	}
-	return word.Of(state) + ": " + reason
+	for i, name := range c.Names {
+		cells := []any{name, c.Assignments[i], fmt.Sprintf(format, c.Silhouettes[i])}
+		if c.Labels != nil {
+			cells = append(cells, c.Labels[i])
+		}
+		table.Add(t, cells...)
+	}
+	return t
+}
+
+func scoresTable(c *client.Clustering) *pb.Table {
+	t := table.New("", "k", "inertia", "silhouette")
+	if c.Agreement != nil {
+		t.Columns = append(t.Columns, "purity", "adjusted Rand", "purity of all trials")
+	}
+	if len(c.Scores) > 1 {
+		t.Title = fmt.Sprintf("The silhouette picks k = %d", c.K)
+	}
+	for _, s := range c.Scores {
+		cells := []any{s.K, short(s.Inertia), fmt.Sprintf("%.3f", s.Silhouette)}
+		if s.Agreement != nil {
+			cells = append(cells, fmt.Sprintf("%.3f", s.Purity), fmt.Sprintf("%.3f", s.AdjustedRand), fmt.Sprintf("%.3f ± %.3f", s.PurityMean, s.PurityStd))
+		}
+		table.Add(t, cells...)
+	}
+	return t
 }

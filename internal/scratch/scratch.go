@@ -11,9 +11,9 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/pages"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/startup"
 )
 
@@ -34,13 +34,13 @@ var idle struct {
 
 // New returns n zeros, for the caller to keep.
 func New[T kernel.Float](n int) []T {
-	startup.Keep(n * len(array.Bytes([]T{0})))
+	startup.Keep(n * raw.Size[T]())
 	return pages.PreferHuge(kernel.Aligned[T](n))
 }
 
 // Borrow returns n elements of no particular value. The caller must [Return] them.
 func Borrow[T kernel.Float](n int) []T {
-	size := n * len(array.Bytes([]T{0}))
+	size := n * raw.Size[T]()
 	buffer := take(size)
 	switch {
 	case buffer != nil:
@@ -55,7 +55,7 @@ func Borrow[T kernel.Float](n int) []T {
 		}
 		buffer = pages.PreferHuge(mapped)
 	}
-	return array.Values[T](buffer)[:n]
+	return raw.Values[T](buffer)[:n]
 }
 
 // take returns the smallest idle buffer that suits size. If there is none, it makes room for a new one.
@@ -102,7 +102,7 @@ func Return[T kernel.Float](buffer []T) {
 	}
 	idle.Lock()
 	defer idle.Unlock()
-	idle.buffers = append(idle.buffers, array.Bytes(buffer[:cap(buffer)]))
+	idle.buffers = append(idle.buffers, raw.Bytes(buffer[:cap(buffer)]))
 	if idle.expiry == nil {
 		idle.expiry = time.AfterFunc(maxIdle, dropAll)
 	}

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/raw"
 )
 
 // A packed block is the int64 key of its first value, then groups of 64 differences between successive keys.
@@ -34,17 +34,17 @@ func PackedSize(count, size int64) int64 {
 // pack writes a block, and returns its length.
 func pack[T kernel.Float](dst []byte, values []T) int {
 	if unsafe.Sizeof(T(0)) == 4 {
-		return packBits(dst, array.Values[int32](array.Bytes(values)))
+		return packBits(dst, raw.Values[int32](raw.Bytes(values)))
 	}
-	return packBits(dst, array.Values[int64](array.Bytes(values)))
+	return packBits(dst, raw.Values[int64](raw.Bytes(values)))
 }
 
 // unpack reads a block of len(values), and returns its length. The fences that end a run are the spare word.
 func unpack[T kernel.Float](values []T, src []byte) int {
 	if unsafe.Sizeof(T(0)) == 4 {
-		return unpackBits(array.Values[int32](array.Bytes(values)), src)
+		return unpackBits(raw.Values[int32](raw.Bytes(values)), src)
 	}
-	return unpackBits(array.Values[int64](array.Bytes(values)), src)
+	return unpackBits(raw.Values[int64](raw.Bytes(values)), src)
 }
 
 // flip turns a value's bits into its key, and back.

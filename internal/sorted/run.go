@@ -8,8 +8,8 @@ import (
 	"bufio"
 	"io"
 
-	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/raw"
 )
 
 // BlockLength is the number of values in every block but a run's last.
@@ -26,7 +26,7 @@ func appendFences[T kernel.Float](dst, values []T) []T {
 }
 
 // Plain returns the plain run of values, in their own memory if that has room for the fences.
-func Plain[T kernel.Float](values []T) []byte { return array.Bytes(appendFences(values, values)) }
+func Plain[T kernel.Float](values []T) []byte { return raw.Bytes(appendFences(values, values)) }
 
 // WritePacked writes the packed run of values.
 func WritePacked[T kernel.Float](w io.Writer, values []T) error {
@@ -41,8 +41,8 @@ func WritePacked[T kernel.Float](w io.Writer, values []T) error {
 		offsets, offset = append(offsets, int64(offset)), offset+size
 	}
 	// The writer keeps its first error for Flush.
-	_, _ = out.Write(array.Bytes(offsets))
-	_, _ = out.Write(array.Bytes(appendFences(nil, values)))
+	_, _ = out.Write(raw.Bytes(offsets))
+	_, _ = out.Write(raw.Bytes(appendFences(nil, values)))
 	return out.Flush()
 }
 
@@ -67,12 +67,12 @@ func readSize(runs int) int64 {
 	return size
 }
 
-func sizeOf[T kernel.Float]() int64 { return int64(len(array.Bytes([]T{0}))) }
+func sizeOf[T kernel.Float]() int64 { return int64(raw.Size[T]()) }
 
 func fencesOf[T kernel.Float](r Run) ([]T, error) {
 	size := Blocks(r.Count) * sizeOf[T]()
 	data, err := r.Read(r.Size-size, size, nil)
-	return array.Values[T](data), err
+	return raw.Values[T](data), err
 }
 
 // A runReader yields a run's values in order.
@@ -100,7 +100,7 @@ func openRun[T kernel.Float](run Run, block, readSize int64) (*runReader[T], err
 		if err != nil {
 			return nil, err
 		}
-		r.offset = array.Values[int64](data)[0]
+		r.offset = raw.Values[int64](data)[0]
 	}
 	r.buffer = make([]byte, min(readSize, run.Size)+maxPackedBlock)
 	r.block = make([]T, min(BlockLength, run.Count))
@@ -115,7 +115,7 @@ func (r *runReader[T]) fill() error {
 	if !r.Packed {
 		size := sizeOf[T]()
 		data, err := r.Read(r.next*size, min(r.readSize, (r.Count-r.next)*size), nil)
-		r.pending = array.Values[T](data)
+		r.pending = raw.Values[T](data)
 		r.next += int64(len(r.pending))
 		return err
 	}
