@@ -52,7 +52,7 @@ check-python: | $(PEERS)
 # The area rips also times the program ripser, if it is on the PATH (Debian: apt-get install ripser).
 # ONLY is a regular expression that picks areas: make bench-peers ONLY=rips
 bench-peers: build | $(PEERS)
-	cd internal/bench/peers && go run . -python $(PEERS)/bin/python -connectome $(CURDIR)/bin/connectome -only '$(ONLY)'
+	cd internal/bench/peers && PATH="$$PATH:$(PEERS)/bin" go run . -python $(PEERS)/bin/python -connectome $(CURDIR)/bin/connectome -only '$(ONLY)'
 
 # Go takes the version from git: the tag, or else the commit's time and hash.
 dist:

@@ -3,6 +3,7 @@ package client
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -28,11 +29,26 @@ type Connectomes struct {
 
 // Correlate turns activations into connectomes, which must be of one size. It takes Inputs.Activations as set.
 func (c *Client) Correlate(ctx context.Context, in Inputs, arrays Arrays) (*Connectomes, error) {
+	return c.correlate(ctx, in, arrays, false)
+}
+
+// ErrSeveralMembers is how [Client.CorrelateOne] refuses its input.
+var ErrSeveralMembers = errors.New("the input makes several members")
+
+// CorrelateOne is [Client.Correlate] for a caller that can use only one connectome. It refuses more before any work.
+func (c *Client) CorrelateOne(ctx context.Context, in Inputs) (*Connectomes, error) {
+	return c.correlate(ctx, in, Arrays{}, true)
+}
+
+func (c *Client) correlate(ctx context.Context, in Inputs, arrays Arrays, one bool) (*Connectomes, error) {
 	if err := arrays.check(1); err != nil {
 		return nil, err
 	}
 	in.Activations = true
 	return analyse(ctx, c, in, input.Needs{Aligned: true}, arrays.File, func(s Session, set *input.Set) (*Connectomes, error) {
+		if one && len(set.Members) > 1 {
+			return nil, fmt.Errorf("%w (%d)", ErrSeveralMembers, len(set.Members))
+		}
 		first := set.Members[0]
 		n := first.GetGraph().GetNodes()
 		if at := slices.IndexFunc(set.Members, func(m *pb.Member) bool { return m.GetGraph().GetNodes() != n }); at >= 0 {

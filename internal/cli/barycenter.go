@@ -28,7 +28,7 @@ func (c *barycenterCommand) Run(ctx context.Context, con *console) error {
 	if err := c.checkOutputs([]string{c.Output, string(c.Plot)}); err != nil {
 		return err
 	}
-	result, err := compute(ctx, &c.computeFlags, con, func(api *client.Client) (*client.Barycenter, error) {
+	result, err := compute(&c.computeFlags, con, func(api *client.Client) (*client.Barycenter, error) {
 		return api.Barycenter(ctx, c.inputs(), client.BarycenterOptions{Method: c.Method.value, Arrays: client.Arrays{File: c.Output, Omit: true}})
 	})
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -16,11 +15,9 @@ import (
 
 	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/coordinator"
-	"github.com/connectome/connectome/internal/atomicfile"
 	"github.com/connectome/connectome/internal/bench"
 	"github.com/connectome/connectome/internal/machine"
 	"github.com/connectome/connectome/internal/standalone"
-	"github.com/connectome/connectome/internal/table"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -53,7 +50,7 @@ func (b *benchCommand) Run(ctx context.Context, con *console) error {
 	e := &bench.Experiment{Seed: b.seed(), MaxNodes: int64(b.MaxNodes), Limit: b.Limit.Seconds()}
 	here := b.computeFlags
 	here.Coordinator = ""
-	_, err := compute(ctx, &here, con, func(c *client.Client) (_ any, err error) {
+	_, err := compute(&here, con, func(c *client.Client) (_ any, err error) {
 		e.Note = c.Note
 		for i := 0; i < len(b.Methods) && err == nil; i++ {
 			err = e.Series(ctx, b.Methods[i].value, 0, c.TimeDistance)
@@ -67,7 +64,7 @@ func (b *benchCommand) Run(ctx context.Context, con *console) error {
 	// What was measured is kept, even after an interrupt.
 	if len(e.Points) > 0 {
 		err = errors.Join(err,
-			atomicfile.Write(filepath.Join(b.Output, "runtime.csv"), 0o666, func(w io.Writer) error { return table.WriteCSV(w, e.Table()) }),
+			csvFile(filepath.Join(b.Output, "runtime.csv")).write(e.Table),
 			plotFile(filepath.Join(b.Output, "runtime.svg")).write(e.Figure))
 	}
 	if err != nil {

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/connectome/connectome/client"
-	"github.com/connectome/connectome/internal/input"
 	"github.com/connectome/connectome/internal/report"
 	"github.com/connectome/connectome/internal/table"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -30,36 +27,15 @@ func (*clusterCommand) Help() string {
 	return `Examples:
 
     connectome cluster subjects/ -k 4 --labels participants.tsv:genotype --plot clusters.png
-    connectome cluster models/ --activations -k 2-8 --method balanced -o clusters.npz
+    connectome cluster models:hidden1,hidden2 --activations -k 2-8 --method balanced -o clusters.npz
     connectome cluster bold.csv --activations --window 40 --step 5 -k 3 --mix 0.5 -o states.npz`
-}
-
-// A countsFlag is numbers and ranges, such as 2,4,6-8.
-type countsFlag struct{ values []int }
-
-func (f *countsFlag) UnmarshalText(text []byte) error {
-	for item := range strings.SplitSeq(strings.ReplaceAll(string(text), "..", "-"), ",") {
-		from, to, isRange := strings.Cut(item, "-")
-		if !isRange {
-			to = from
-		}
-		first, _ := strconv.Atoi(strings.TrimSpace(from)) // what is no number is 0, and too long a one is too large
-		last, _ := strconv.Atoi(strings.TrimSpace(to))
-		if first < 1 || last < first || last > input.MaxMembers {
-			return fmt.Errorf("%q is not a number of clusters, a range such as 2-8, or a list of those", text)
-		}
-		for k := first; k <= last; k++ {
-			f.values = append(f.values, k)
-		}
-	}
-	return nil
 }
 
 func (c *clusterCommand) Run(ctx context.Context, con *console) error {
 	if err := c.checkOutputs([]string{c.Output.path(), string(c.Plot)}, c.Labels); err != nil {
 		return err
 	}
-	result, err := compute(ctx, &c.computeFlags, con, func(api *client.Client) (*client.Clustering, error) {
+	result, err := compute(&c.computeFlags, con, func(api *client.Client) (*client.Clustering, error) {
 		return api.Cluster(ctx, c.inputs(), client.ClusterOptions{
 			Comparison: c.comparison(), K: c.K.values, Trials: int(c.Trials), Seed: c.seed(), Labels: client.Labels{Table: c.Labels},
 			Mix: c.Mix, Embed: c.Plot != "", Arrays: client.Arrays{File: c.Output.arrays, Omit: true},

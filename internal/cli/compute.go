@@ -2,15 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"math"
 	"os"
 	"runtime/debug"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/client/local"
@@ -38,7 +33,7 @@ func (f *computeFlags) seed() uint64 {
 }
 
 // compute calls use with the client that the flags ask for. Progress is off the screen by the time it returns.
-func compute[T any](_ context.Context, f *computeFlags, con *console, use func(*client.Client) (T, error)) (T, error) {
+func compute[T any](f *computeFlags, con *console, use func(*client.Client) (T, error)) (T, error) {
 	memory := machine.Memory(int64(f.Memory))
 	debug.SetMemoryLimit(memory)
 	configured := func(c *client.Client) (T, error) {
@@ -63,16 +58,4 @@ func withClient[T any](c *client.Client, con *console, use func(*client.Client) 
 	c.Progress, c.Note = display.update, display.note
 	value, err := use(c)
 	return value, errors.Join(err, c.Close())
-}
-
-// A byteSize is a flag such as 4GiB.
-type byteSize int64
-
-func (s *byteSize) UnmarshalText(text []byte) error {
-	n, err := humanize.ParseBytes(string(text))
-	if err != nil || n == 0 || n > math.MaxInt64 {
-		return fmt.Errorf("%q is not a size such as 512MiB or 4GiB", text)
-	}
-	*s = byteSize(n)
-	return nil
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/connectome/connectome/client"
@@ -23,7 +24,7 @@ func (*correlateCommand) Help() string {
 Examples:
 
     connectome correlate bold.csv -o connectome.npy --plot connectome.png
-    connectome correlate model.safetensors:fc1,fc2 --measure spearman -o connectome.npy
+    connectome correlate activations.safetensors:fc1,fc2 --measure spearman -o connectome.npy
     connectome correlate bold.csv --window 60 --step 10 -o windows.npz`
 }
 
@@ -31,16 +32,18 @@ func (c *correlateCommand) Run(ctx context.Context, con *console) error {
 	if err := c.checkOutputs([]string{c.Output.path(), string(c.Plot)}); err != nil {
 		return err
 	}
-	result, err := compute(ctx, &c.computeFlags, con, func(api *client.Client) (*client.Connectomes, error) {
-		return api.Correlate(ctx, c.inputs(), client.Arrays{File: c.Output.arrays, Omit: c.Output.csv == "" && c.Plot == ""})
+	result, err := compute(&c.computeFlags, con, func(api *client.Client) (*client.Connectomes, error) {
+		if c.Output.csv != "" {
+			return api.CorrelateOne(ctx, c.inputs())
+		}
+		return api.Correlate(ctx, c.inputs(), client.Arrays{File: c.Output.arrays, Omit: c.Plot == ""})
 	})
-	if err != nil {
+	if errors.Is(err, client.ErrSeveralMembers) {
+		return fmt.Errorf("%s: CSV holds one connectome, and %w; an npy or npz holds a stack", c.Output.csv, err)
+	} else if err != nil {
 		return err
 	}
 	if c.Output.csv != "" {
-		if len(result.Graphs) > 1 {
-			return fmt.Errorf("%s: CSV holds one connectome, and there are %d; an npy or npz holds a stack", c.Output.csv, len(result.Graphs))
-		}
 		err = c.Output.csv.writeMatrix(result.Graphs[0], result.NodeNames)
 	}
 	if err := cmp.Or(err, c.Plot.write(func() report.Figure { return connectomesFigure(result) })); err != nil {

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/internal/report"
@@ -35,7 +32,7 @@ func (c *distanceCommand) Run(ctx context.Context, con *console) error {
 	if err := c.checkOutputs([]string{c.Output.path(), string(c.Plot)}); err != nil {
 		return err
 	}
-	result, err := compute(ctx, &c.computeFlags, con, func(api *client.Client) (*client.Distances, error) {
+	result, err := compute(&c.computeFlags, con, func(api *client.Client) (*client.Distances, error) {
 		return api.Distance(ctx, c.inputs(), client.DistanceOptions{
 			Comparison: c.comparison(), Order: float64(c.Order), Embed: c.Plot != "", File: c.Output.arrays,
 		})
@@ -60,14 +57,6 @@ func (c *distanceCommand) Run(ctx context.Context, con *console) error {
 	}{result, rowsOf(result.Distance), rowsOf(result.Births), rowsOf(result.Deaths)})
 }
 
-// rowsOf takes a matrix from the client, which fills both triangles.
-func rowsOf(m *mat.SymDense) [][]float64 {
-	if m == nil {
-		return nil
-	}
-	return slices.Collect(slices.Chunk(m.RawSymmetric().Data, m.SymmetricDim()))
-}
-
 func (c *distanceCommand) table(d *client.Distances) *pb.Table {
 	const mostBesideAFile = 12
 	n := len(d.Names)
@@ -84,12 +73,12 @@ func (c *distanceCommand) table(d *client.Distances) *pb.Table {
 	}
 	t := table.New("", "", "member")
 	for i, row := range rowsOf(d.Distance) {
-		cells := []any{i + 1, d.Names[i]}
+		cells := []any{i, d.Names[i]}
 		for _, v := range row {
 			cells = append(cells, short(v))
 		}
 		table.Add(t, cells...)
-		t.Columns = append(t.Columns, fmt.Sprint(i+1))
+		t.Columns = append(t.Columns, fmt.Sprint(i))
 	}
 	return t
 }

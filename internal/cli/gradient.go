@@ -34,7 +34,7 @@ func (c *gradientCommand) Run(ctx context.Context, con *console) error {
 	if err := c.checkOutputs([]string{c.Output.path(), string(c.Plot)}); err != nil {
 		return err
 	}
-	result, err := compute(ctx, &c.computeFlags, con, func(api *client.Client) (*client.Gradient, error) {
+	result, err := compute(&c.computeFlags, con, func(api *client.Client) (*client.Gradient, error) {
 		return api.Gradient(ctx, c.inputs(), client.GradientOptions{
 			Method: c.Method.value, Part: c.Part.value, Arrays: client.Arrays{File: c.Output.arrays, Omit: c.Output.csv == "" && c.Plot == ""},
 		})

@@ -56,7 +56,7 @@ func (c *testCommand) Run(ctx context.Context, con *console) error {
 	if err := c.checkOutputs([]string{string(c.Output), string(c.Plot)}, c.Labels, o.Subjects.Table, o.Strata.Table); err != nil {
 		return err
 	}
-	result, err := compute(ctx, &c.computeFlags, con, func(api *client.Client) (*client.GroupTest, error) {
+	result, err := compute(&c.computeFlags, con, func(api *client.Client) (*client.GroupTest, error) {
 		return api.Test(ctx, c.inputs(), o)
 	})
 	if err != nil {

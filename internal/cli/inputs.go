@@ -3,11 +3,8 @@ package cli
 import (
 	"slices"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/internal/input"
-	"github.com/connectome/connectome/internal/word"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -15,21 +12,21 @@ import (
 type inputFlags struct {
 	Files []string `arg:"" name:"file" sep:"none" help:"A file, FILE:KEY[,KEY], a folder or a stack of graphs: npy, npz, safetensors, MAT, PyTorch, CSV, TSV, text or an edge list."`
 
-	Activations bool        `group:"Input" help:"The files are samples x neurons, not graphs."`
-	Transpose   bool        `group:"Input" help:"The activations are neurons x samples."`
-	Axes        string      `group:"Input" help:"What each axis holds (members, samples, neurons, averaged), or a preset: tokens, channels, channels-last." placeholder:"A,B,..."`
-	Measure     measureFlag `group:"Input" help:"Dependence between neurons: pearson (default), spearman, partial or mutual-information." placeholder:"NAME"`
-	Weights     weightsFlag `group:"Input" help:"What negative weights become: absolute (default), signed or positive." placeholder:"RULE"`
-	Precision   string      `group:"Input" help:"float32 or float64 (default: float32 where that holds the input's type exactly)." placeholder:"TYPE"`
-	Concat      bool        `group:"Input" help:"Pool the samples of all files into one member."`
-	Split       string      `group:"Input" help:"Make a member of each label's samples. The labels are a KEY of the same file, FILE[:KEY] or TABLE[:COLUMN]." placeholder:"LABELS"`
-	Window      int         `group:"Input" help:"Make a member of each run of N samples." placeholder:"N"`
-	Step        int         `group:"Input" help:"Samples from one window to the next (default: a whole window)." placeholder:"N"`
-	Samples     string      `group:"Input" help:"For unequal numbers of samples: equal thins each member to the least, first cuts it to that (for time series), all keeps them." placeholder:"equal|first|all"`
-	Nodes       string      `group:"Input" help:"The number of nodes, or a file of their names (default for edge lists: the union over all inputs)." placeholder:"N|FILE"`
-	DropMissing bool        `group:"Input" help:"Drop from every member the nodes that have only gaps in some member."`
-	Header      *bool       `group:"Input" help:"Whether a text file's first row of numbers is a header (default: judged from the file)." negatable:""`
-	RowNames    *bool       `group:"Input" help:"Whether its first column names the rows (default: judged from the file)." negatable:""`
+	Activations bool                 `group:"Input" help:"The files are samples x neurons, not graphs."`
+	Transpose   bool                 `group:"Input" help:"The activations are neurons x samples."`
+	Axes        string               `group:"Input" help:"What each axis holds (members, samples, neurons, averaged), or a preset: tokens, channels, channels-last." placeholder:"A,B,..."`
+	Measure     wordFlag[pb.Measure] `group:"Input" help:"Dependence between neurons: pearson (default), spearman, partial or mutual-information." placeholder:"NAME"`
+	Weights     wordFlag[pb.Weights] `group:"Input" help:"What negative weights become: absolute (default), signed or positive." placeholder:"RULE"`
+	Precision   string               `group:"Input" help:"float32 or float64 (default: float32 where that holds the input's type exactly)." placeholder:"TYPE"`
+	Concat      bool                 `group:"Input" help:"Pool the samples of all files into one member."`
+	Split       string               `group:"Input" help:"Make a member of each label's samples. The labels are a KEY of the same file, FILE[:KEY] or TABLE[:COLUMN]." placeholder:"LABELS"`
+	Window      int                  `group:"Input" help:"Make a member of each run of N samples." placeholder:"N"`
+	Step        int                  `group:"Input" help:"Samples from one window to the next (default: a whole window)." placeholder:"N"`
+	Samples     string               `group:"Input" help:"For unequal numbers of samples: equal thins each member to the least, first cuts it to that (for time series), all keeps them." placeholder:"equal|first|all"`
+	Nodes       string               `group:"Input" help:"The number of nodes, or a file of their names (default for edge lists: the union over all inputs)." placeholder:"N|FILE"`
+	DropMissing bool                 `group:"Input" help:"Drop from every member the nodes that have only gaps in some member."`
+	Header      *bool                `group:"Input" help:"Whether a text file's first row of numbers is a header (default: judged from the file)." negatable:""`
+	RowNames    *bool                `group:"Input" help:"Whether its first column names the rows (default: judged from the file)." negatable:""`
 }
 
 func (f *inputFlags) inputs() client.Inputs {
@@ -44,20 +41,4 @@ func (f *inputFlags) inputs() client.Inputs {
 // command's other inputs. Empty strings are ignored.
 func (f *inputFlags) checkOutputs(outputs []string, tables ...string) error {
 	return input.CheckOutputs(outputs, slices.Concat(f.Files, tables, []string{f.Split, f.Nodes}))
-}
-
-type (
-	measureFlag = wordFlag[pb.Measure]
-	weightsFlag = wordFlag[pb.Weights]
-)
-
-// A wordFlag is one of the API's enums, as users type it.
-type wordFlag[E interface {
-	~int32
-	protoreflect.Enum
-}] struct{ value E }
-
-func (f *wordFlag[E]) UnmarshalText(text []byte) (err error) {
-	f.value, err = word.Parse[E](string(text))
-	return err
 }

@@ -23,13 +23,13 @@ func (*inspectCommand) Help() string {
 
 Examples:
 
-  connectome inspect activations.safetensors
-  connectome inspect bold.mat:tc --activations --transpose
-  connectome inspect matrices/ --json`
+    connectome inspect activations.safetensors
+    connectome inspect bold.mat:tc --activations --transpose
+    connectome inspect matrices/ --json`
 }
 
 func (c *inspectCommand) Run(ctx context.Context, con *console) error {
-	found, err := compute(ctx, &c.computeFlags, con, func(cl *client.Client) (*client.Inspection, error) { return cl.Inspect(ctx, c.inputs()) })
+	found, err := compute(&c.computeFlags, con, func(cl *client.Client) (*client.Inspection, error) { return cl.Inspect(ctx, c.inputs()) })
 	if err != nil {
 		return err
 	}

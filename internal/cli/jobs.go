@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -161,21 +160,4 @@ func (j *jobsCollect) Run(ctx context.Context, con *console, p *jobsCommand) err
 	counts := table.New("Deleted", "jobs", "tasks", "blobs", "size")
 	table.Add(counts, gone.GetJobs(), gone.GetTasks(), gone.GetBlobs(), humanize.IBytes(uint64(gone.GetBytes())))
 	return con.print(p.JSON, map[string]any{"jobs": gone.GetJobs(), "tasks": gone.GetTasks(), "blobs": gone.GetBlobs(), "bytes": gone.GetBytes()}, counts)
-}
-
-// A span is a flag such as 12h, or 30d for days.
-type span time.Duration
-
-func (s *span) UnmarshalText(text []byte) error {
-	d, err := time.ParseDuration(string(text))
-	if count, ok := strings.CutSuffix(string(text), "d"); ok {
-		var days uint64
-		days, err = strconv.ParseUint(count, 10, 16)
-		d = time.Duration(days) * 24 * time.Hour
-	}
-	if err != nil || d < 0 {
-		return fmt.Errorf("%q is not a time such as 30d, 12h or 10s", text)
-	}
-	*s = span(d)
-	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 
 	"github.com/connectome/connectome/client"
-	"github.com/connectome/connectome/internal/atomicfile"
 	"github.com/connectome/connectome/internal/input"
 	"github.com/connectome/connectome/internal/motif/drawing"
 	"github.com/connectome/connectome/internal/motif/files"
@@ -47,8 +46,9 @@ func (*motifsCommand) Help() string {
 same degrees. Where layers are known, a second null model that keeps them is shown beside FANMOD's.
 
 Examples:
-  connectome motifs graph.txt --size 5 -o graph.csv --plot profile.svg
-  connectome motifs model.safetensors --density 0.05`
+
+    connectome motifs graph.txt --size 5 -o graph.csv --plot profile.svg
+    connectome motifs model.safetensors --density 0.05`
 }
 
 func (c *motifsCommand) Run(ctx context.Context, con *console) error {
@@ -56,7 +56,7 @@ func (c *motifsCommand) Run(ctx context.Context, con *console) error {
 		return err
 	}
 	var graph client.MotifGraph
-	census, err := compute(ctx, &c.computeFlags, con, func(cl *client.Client) (census *pb.MotifCensus, err error) {
+	census, err := compute(&c.computeFlags, con, func(cl *client.Client) (census *pb.MotifCensus, err error) {
 		graph, err = cl.ReadMotifGraph(c.Graph, client.MotifReading{
 			As: c.As, Undirected: c.Undirected, Uncoloured: c.Uncoloured, Density: *cmp.Or(c.Density, new(0.0)),
 			Layout: c.Layout, Pool: c.Pool, Layers: c.Layers, Header: c.Header,
@@ -96,14 +96,11 @@ func (c *motifsCommand) check() error {
 	return input.CheckOutputs([]string{c.Output, c.SaveEdges, string(c.Plot)}, append([]string{c.Graph}, c.Pool...))
 }
 
-func (c *motifsCommand) save(graph client.MotifGraph, census *pb.MotifCensus) (err error) {
-	write := func(path string, fill func(io.Writer) error) {
-		if path != "" {
-			err = errors.Join(err, atomicfile.Write(path, 0o666, fill))
-		}
-	}
-	write(c.Output, func(w io.Writer) error { return files.WriteFANMOD(w, census) })
-	write(c.SaveEdges, func(w io.Writer) error { return files.WriteEdges(w, graph) })
+func (c *motifsCommand) save(graph client.MotifGraph, census *pb.MotifCensus) error {
+	err := errors.Join(
+		writeFile(c.Output, func(w io.Writer) error { return files.WriteFANMOD(w, census) }),
+		writeFile(c.SaveEdges, func(w io.Writer) error { return files.WriteEdges(w, graph) }),
+	)
 	if err != nil || c.Plot == "" {
 		return err
 	}

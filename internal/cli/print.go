@@ -3,7 +3,9 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"strconv"
 
+	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/internal/table"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -24,4 +26,13 @@ func (con *console) print(asJSON bool, value any, tables ...*pb.Table) error {
 		}
 	}
 	return nil
+}
+
+// short keeps the digits that a person reads. JSON and files have them all.
+func short(v float64) string { return strconv.FormatFloat(v, 'g', 7, 64) }
+
+func summaryTable(title string) *pb.Table { return table.New(title, "", "count", "sum", "min", "max") }
+
+func addSummary(t *pb.Table, name string, s client.Summary) {
+	table.Add(t, name, s.Count, strconv.FormatFloat(s.Sum, 'g', 12, 64), short(s.Min), short(s.Max))
 }

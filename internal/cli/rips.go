@@ -40,7 +40,7 @@ func (r *ripsCommand) Run(ctx context.Context, con *console) error {
 	if r.Distances {
 		r.RipsMetric.value = pb.RipsMetric_RIPS_METRIC_DISTANCE
 	}
-	d, err := compute(ctx, &r.computeFlags, con, func(c *client.Client) (*client.Diagram, error) {
+	d, err := compute(&r.computeFlags, con, func(c *client.Client) (*client.Diagram, error) {
 		return c.Rips(ctx, r.inputs(), r.RipsMetric.value)
 	})
 	if err != nil {

@@ -50,7 +50,7 @@ func (r *runCommand) Run(ctx context.Context, con *console) error {
 	if r.DryRun {
 		return r.plan(ctx, con, spec)
 	}
-	result, err := compute(ctx, &r.computeFlags, con, func(c *client.Client) (*pb.ExperimentResult, error) {
+	result, err := compute(&r.computeFlags, con, func(c *client.Client) (*pb.ExperimentResult, error) {
 		return c.RunExperiment(ctx, spec, r.Output)
 	})
 	if err != nil {
@@ -70,7 +70,7 @@ func (con *console) printExperiment(asJSON bool, result *pb.ExperimentResult, di
 }
 
 func (r *runCommand) plan(ctx context.Context, con *console, spec proto.Message) error {
-	plan, err := compute(ctx, &r.computeFlags, con, func(c *client.Client) (*pb.Plan, error) { return c.PlanExperiment(ctx, spec) })
+	plan, err := compute(&r.computeFlags, con, func(c *client.Client) (*pb.Plan, error) { return c.PlanExperiment(ctx, spec) })
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.Experiment, err)
 	}

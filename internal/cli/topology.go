@@ -34,7 +34,7 @@ func (c *topologyCommand) Run(ctx context.Context, con *console) error {
 	if err := c.checkOutputs([]string{c.Output, string(c.Tree), string(c.Betti), string(c.Plot)}); err != nil {
 		return err
 	}
-	result, err := compute(ctx, &c.computeFlags, con, func(api *client.Client) (*client.Topology, error) {
+	result, err := compute(&c.computeFlags, con, func(api *client.Client) (*client.Topology, error) {
 		return api.Topology(ctx, c.inputs(), client.TopologyOptions{
 			Betti: c.Betti != "", Thresholds: c.Thresholds, Arrays: client.Arrays{File: c.Output, Omit: true},
 		})
