@@ -73,5 +73,5 @@ func (w *worker) run(ctx context.Context, blobs store.Store, a *pb.Assignment) (
 	w.running.Inc()
 	defer w.running.Dec()
 	defer w.finished.Inc()
-	return job.RunTask(ctx, cachedStore{blobs, w.cache}, spec)
+	return job.RunTask(ctx, w.cache.Over(blobs), spec)
 }

@@ -62,7 +62,7 @@ type worker struct {
 	identity *certs.Identity
 	self     *pb.Worker
 	shared   store.Managed // nil if blobs travel through the coordinator
-	cache    *cache
+	cache    *store.Cache
 	// The coordinator keeps within these too, but tasks that an earlier leader sent may still be winding down.
 	slots, memory *semaphore.Weighted
 	// syncing bounds the tasks that have left their slots and wait for the disk.
@@ -133,7 +133,7 @@ func newWorker(config Config, identity *certs.Identity, draining <-chan struct{}
 	cached := budget / 8
 	factory := promauto.With(config.Metrics)
 	return &worker{
-		log: config.Log, identity: identity, cache: newCache(cached), draining: draining,
+		log: config.Log, identity: identity, cache: store.NewCache(cached), draining: draining,
 		self:  &pb.Worker{Instance: rand.Text(), Slots: int32(slots), Memory: budget - cached, Version: job.Version(kernel.Class())},
 		slots: semaphore.NewWeighted(int64(slots)), memory: semaphore.NewWeighted(budget - cached),
 		syncing:  semaphore.NewWeighted(32 + int64(slots)),

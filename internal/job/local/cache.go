@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"go.etcd.io/bbolt"
 	berrors "go.etcd.io/bbolt/errors"
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/connectome/connectome/internal/job"
@@ -21,15 +23,24 @@ import (
 // resultsBucket maps a task's digest to its encoded result. Its name carries the format's version.
 var resultsBucket = []byte("results 1")
 
+const (
+	// mostKeptBytes holds a data set such as MNIST, which every task would otherwise read and verify anew.
+	mostKeptBytes = 128 << 20
+	// mostSyncing is how many finished tasks may wait for the disk before the cores wait too.
+	mostSyncing = 64
+)
+
 // A cache keeps finished tasks in a folder.
 type cache struct {
 	blobs   *store.Folder
+	reads   *store.Cache
+	syncing *semaphore.Weighted
 	results *bbolt.DB
 	// running maps the digest of each started task to a channel that closes when it ends.
 	running sync.Map
 }
 
-func openCache(dir string) (*cache, error) {
+func openCache(dir string, memory int64) (*cache, error) {
 	blobs, err := store.OpenFolder(filepath.Join(dir, "blobs"))
 	if err != nil {
 		return nil, err
@@ -41,7 +52,8 @@ func openCache(dir string) (*cache, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w; delete it to compute everything again", path, err)
 	}
-	return &cache{blobs: blobs, results: results}, nil
+	results.MaxBatchDelay = time.Millisecond
+	return &cache{blobs: blobs, reads: store.NewCache(min(memory/8, mostKeptBytes)), syncing: semaphore.NewWeighted(mostSyncing), results: results}, nil
 }
 
 func (c *cache) close() error { return c.results.Close() }
@@ -85,8 +97,8 @@ func (c *cache) turns(ctx context.Context, tasks []job.Task[proto.Message]) iter
 	}
 }
 
-// run returns the task's kept result, or runs it and keeps that.
-func (c *cache) run(ctx context.Context, spec proto.Message) (result proto.Message, reused bool, err error) {
+// run returns the task's kept result, or runs it and keeps that. It calls vacate once it needs only the disk.
+func (c *cache) run(ctx context.Context, spec proto.Message, vacate func()) (result proto.Message, reused bool, err error) {
 	digest, err := job.Digest(spec, kernel.Class())
 	if err != nil {
 		return nil, false, err
@@ -94,14 +106,19 @@ func (c *cache) run(ctx context.Context, spec proto.Message) (result proto.Messa
 	if result := c.find(ctx, digest, spec); result != nil {
 		return result, true, nil
 	}
-	if result, err = job.RunTask(ctx, c.blobs, spec); err != nil {
+	blobs := c.blobs.Defer()
+	if result, err = job.RunTask(ctx, c.reads.Over(blobs), spec); err == nil && c.syncing.Acquire(ctx, 1) == nil {
+		defer c.syncing.Release(1)
+		vacate()
+	}
+	if err := cmp.Or(err, blobs.Sync()); err != nil {
 		return nil, false, err
 	}
 	encoded, err := job.Encode(result)
 	if err != nil {
 		return nil, false, err
 	}
-	return result, false, c.results.Update(func(tx *bbolt.Tx) error {
+	return result, false, c.results.Batch(func(tx *bbolt.Tx) error {
 		bucket, err := tx.CreateBucketIfNotExists(resultsBucket)
 		if err != nil {
 			return err

@@ -48,7 +48,7 @@ func New(o Options) (*Runner, error) {
 		r.Store, r.close = blobs, blobs.Close
 		return r, nil
 	}
-	c, err := openCache(o.Cache)
+	c, err := openCache(o.Cache, o.Memory)
 	if err != nil {
 		return nil, err
 	}
@@ -90,10 +90,13 @@ func (r *Runner) Run(ctx context.Context, stage string, tasks []job.Task[proto.M
 		}
 		group.Go(func() error {
 			defer finish()
-			defer r.slots.Release(1)
-			defer r.memory.Release(t.Memory)
+			vacate := sync.OnceFunc(func() {
+				r.memory.Release(t.Memory)
+				r.slots.Release(1)
+			})
+			defer vacate()
 			var reused bool
-			if results[i], reused, failures[i] = r.runTask(ctx, t.Spec); failures[i] == nil {
+			if results[i], reused, failures[i] = r.runTask(ctx, t.Spec, vacate); failures[i] == nil {
 				report(reused)
 			}
 			return failures[i]
@@ -122,9 +125,9 @@ func (r *Runner) acquire(ctx context.Context, memory int64) error {
 	return err
 }
 
-func (r *Runner) runTask(ctx context.Context, spec proto.Message) (result proto.Message, reused bool, err error) {
+func (r *Runner) runTask(ctx context.Context, spec proto.Message, vacate func()) (result proto.Message, reused bool, err error) {
 	if r.cache != nil {
-		return r.cache.run(ctx, spec)
+		return r.cache.run(ctx, spec, vacate)
 	}
 	result, err = job.RunTask(ctx, r.Store, spec)
 	return result, false, err

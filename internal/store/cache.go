@@ -1,16 +1,15 @@
-package worker
+package store
 
 import (
 	"context"
 
 	"github.com/connectome/connectome/internal/lru"
-	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// A cache keeps ranges in memory from the second time that they are read. So a data set that every task reads is fetched
+// Cache keeps ranges in memory from the second time that they are read. So a data set that every task reads is fetched
 // and verified twice, and the gigabytes that stream by once displace nothing.
-type cache struct {
+type Cache struct {
 	ranges  *lru.Cache[span, []byte]
 	seen    *lru.Cache[span, struct{}]
 	largest int64
@@ -21,13 +20,17 @@ type span struct {
 	size, offset, length int64
 }
 
-func newCache(bytes int64) *cache {
-	return &cache{lru.New[span, []byte](bytes), lru.New[span, struct{}](1 << 20), bytes / 2}
+// NewCache returns a cache of that many bytes, which is safe for concurrent use.
+func NewCache(bytes int64) *Cache {
+	return &Cache{lru.New[span, []byte](bytes), lru.New[span, struct{}](1 << 20), bytes / 2}
 }
 
+// Over returns s with its reads going through c. s must name blobs by their contents.
+func (c *Cache) Over(s Store) Store { return cachedStore{s, c} }
+
 type cachedStore struct {
-	store.Store
-	cache *cache
+	Store
+	cache *Cache
 }
 
 func (s cachedStore) Read(ctx context.Context, blob *pb.Blob, offset, length int64, buffer []byte) ([]byte, error) {

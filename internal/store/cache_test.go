@@ -1,4 +1,4 @@
-package worker
+package store_test
 
 import (
 	"bytes"
@@ -23,7 +23,7 @@ func (s *countingStore) Read(_ context.Context, blob *pb.Blob, _, length int64, 
 func TestTheCacheKeepsWhatIsReadAgain(t *testing.T) {
 	const length = 10_000
 	source, buffer := &countingStore{}, make([]byte, length)
-	s := cachedStore{source, newCache(2.5 * length)}
+	s := store.NewCache(2.5 * length).Over(source)
 	for _, letter := range "aaa" + "xyz" + "a" + "bb" + "a" + "cc" + "a" + "b" {
 		data, err := s.Read(t.Context(), &pb.Blob{Digest: string(letter)}, 0, length, buffer)
 		if err != nil || bytes.Count(data, []byte{byte(letter)}) != length {
