@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/plotter"
@@ -31,8 +32,8 @@ type Heat struct {
 	Counts bool
 }
 
-// heatPixels is about the side of the embedded picture. Small matrices are enlarged to it, since viewers would blur them.
-const heatPixels = 400
+// mostPixels is the longest side of an embedded picture.
+const mostPixels = 800
 
 var darkToLight = []color.Color{
 	color.NRGBA{68, 1, 84, 255}, color.NRGBA{59, 82, 139, 255}, color.NRGBA{33, 145, 140, 255}, color.NRGBA{94, 201, 98, 255}, color.NRGBA{250, 230, 70, 255},
@@ -72,7 +73,7 @@ func (h *Heat) addTo(p *plot.Plot, canvas draw.Canvas) draw.Canvas {
 		ramp.Values = append(ramp.Values, float64(i))
 	}
 	bar := newPlot("")
-	bar.Add(plotter.NewImage(heatMap{ramp, 0, 254, m.shades}.picture(), 0, low, 1, high))
+	bar.Add(plotter.NewImage(heatMap{ramp, 0, 254, m.shades}.picture(vg.Point{X: barWidth}), 0, low, 1, high))
 	bar.HideX()
 	bar.Y.Padding = 0
 	bar.Draw(draw.Crop(canvas, canvas.Size().X-barWidth+4, 0, canvas.Size().Y*0.18, -canvas.Size().Y*0.14))
@@ -111,35 +112,48 @@ func (m heatMap) shade(v float64) uint8 {
 	return uint8(254 * max(0, min(1, (v-m.low)/(m.high-m.low))))
 }
 
-func (m heatMap) picture() image.Image {
-	pixels := func(cells int) int {
-		if cells > 2*heatPixels || cells == 0 {
-			return 2 * heatPixels
+// picture draws the matrix for a space of that size. It enlarges a small one, since viewers would blur it.
+func (m heatMap) picture(size vg.Point) image.Image {
+	pixels := func(cells int, length vg.Length) (averaged, repeats int) {
+		if cells > mostPixels || cells == 0 {
+			return mostPixels, 1
 		}
-		return cells * max(1, heatPixels/cells)
+		return cells, max(1, min(int(2*length), mostPixels/2)/cells)
 	}
-	width, height := pixels(m.Columns), pixels(m.Rows)
-	picture := image.NewPaletted(image.Rect(0, 0, width, height), m.shades)
-	for y := range height {
-		top := y * m.Rows / height
-		bottom := min(m.Rows, max(top+1, (y+1)*m.Rows/height))
-		line := y
+	columns, across := pixels(m.Columns, size.X)
+	rows, down := pixels(m.Rows, size.Y)
+	picture := image.NewPaletted(image.Rect(0, 0, columns*across, rows*down), m.shades)
+	for y := range rows {
+		place := y
 		if !m.topDown() {
-			line = height - 1 - y
+			place = rows - 1 - y
 		}
-		for x := range width {
-			left := x * m.Columns / width
-			right := min(m.Columns, max(left+1, (x+1)*m.Columns/width))
-			var sum float64
-			for row := top; row < bottom; row++ {
-				for _, v := range m.Values[row*m.Columns+left : row*m.Columns+right] {
-					sum += v
-				}
+		band := picture.Pix[place*down*picture.Stride:][:down*picture.Stride]
+		for x := range columns {
+			shade := m.shade(m.mean(y, rows, x, columns))
+			for i := range across {
+				band[x*across+i] = shade
 			}
-			picture.SetColorIndex(x, line, m.shade(sum/float64((bottom-top)*(right-left))))
+		}
+		for line := range slices.Chunk(band[picture.Stride:], picture.Stride) {
+			copy(line, band)
 		}
 	}
 	return picture
+}
+
+// mean averages the block (y, x) of the matrix cut into rows x columns blocks.
+func (h *Heat) mean(y, rows, x, columns int) float64 {
+	if rows == h.Rows && columns == h.Columns {
+		return h.Values[y*columns+x]
+	}
+	top, bottom := y*h.Rows/rows, (y+1)*h.Rows/rows
+	left, right := x*h.Columns/columns, (x+1)*h.Columns/columns
+	var sum float64
+	for row := top; row < bottom; row++ {
+		sum += floats.Sum(h.Values[row*h.Columns+left : row*h.Columns+right])
+	}
+	return sum / float64((bottom-top)*(right-left))
 }
 
 func (m heatMap) DataRange() (left, right, bottom, top float64) {
@@ -155,7 +169,7 @@ func (m heatMap) Plot(canvas draw.Canvas, p *plot.Plot) {
 	canvas.DrawImage(vg.Rectangle{
 		Min: vg.Point{X: x(left), Y: min(y(bottom), y(top))},
 		Max: vg.Point{X: x(right), Y: max(y(bottom), y(top))},
-	}, m.picture())
+	}, m.picture(canvas.Size()))
 	if m.Numbers == "" {
 		return
 	}

@@ -42,7 +42,7 @@ type cell struct {
 	Emphasis        Emphasis
 }
 
-func tablePart(t *pb.Table, marks []Mark) part {
+func tablePart(t *pb.Table, marks []Mark) *part {
 	rows := make([][]cell, len(t.GetRows()))
 	for i, row := range t.GetRows() {
 		for _, text := range row.GetCells() {
@@ -53,9 +53,9 @@ func tablePart(t *pb.Table, marks []Mark) part {
 	for _, mark := range marks {
 		rows[mark.Row][mark.Column].Emphasis = mark.Emphasis
 	}
-	return part{Table: t, Rows: rows}
+	return &part{Table: t, Rows: rows}
 }
 
-func writePage(w io.Writer, title string, parts []part) error {
+func writePage(w io.Writer, title string, parts []*part) error {
 	return template.Must(template.New("page").Parse(pageTemplate)).Execute(w, map[string]any{"Title": title, "Parts": parts})
 }

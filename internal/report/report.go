@@ -3,29 +3,42 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"html/template"
 	"io"
 
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/table"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// Report collects what an experiment found, in the order of its page. Errors wait for [Report.Finish].
+// Report collects what an experiment found, in the order of its page. It writes files several at a time, at the
+// latest in [Report.Finish], which returns any error. So what it has been given must not change.
 type Report struct {
 	ctx    context.Context
 	blobs  store.Putter
 	title  string
-	parts  []part
+	parts  []*part
 	result pb.ExperimentResult
 	err    error
+	// unwritten holds the work on files that have no blob yet, of which so many are figures.
+	unwritten []func() error
+	figures   int
 }
+
+const (
+	// mostWriting is well above the cores, since a durable store makes each file wait for the disk.
+	mostWriting = 16
+	// mostUndrawn bounds the figures whose data is held.
+	mostUndrawn = 6
+)
 
 // New starts a report whose files go to blobs.
 func New(ctx context.Context, blobs store.Putter, title string) *Report {
@@ -33,14 +46,14 @@ func New(ctx context.Context, blobs store.Putter, title string) *Report {
 }
 
 // Heading starts a section.
-func (r *Report) Heading(text string) { r.parts = append(r.parts, part{Heading: text}) }
+func (r *Report) Heading(text string) { r.parts = append(r.parts, &part{Heading: text}) }
 
 // Text adds a paragraph.
-func (r *Report) Text(text string) { r.parts = append(r.parts, part{Text: text}) }
+func (r *Report) Text(text string) { r.parts = append(r.parts, &part{Text: text}) }
 
 // Link adds a link to the report in a folder of this one's.
 func (r *Report) Link(text, folder string) {
-	r.parts = append(r.parts, part{Text: text, Folder: folder})
+	r.parts = append(r.parts, &part{Text: text, Folder: folder})
 }
 
 // Table adds t to the page, and as tables/NAME.csv and tables/NAME.tex.
@@ -63,20 +76,40 @@ func (r *Report) CSV(name string, t *pb.Table) {
 
 // Figure adds f to the page, and as figures/NAME.svg.
 func (r *Report) Figure(name string, f Figure) {
-	svg := r.File("figures/"+name+".svg", func(w io.Writer) error { return f.Write(w, SVG) })
-	r.parts = append(r.parts, part{Picture: template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg)), Caption: f.Caption})
+	shown := &part{Caption: f.Caption}
+	r.parts = append(r.parts, shown)
+	r.File("figures/"+name+".svg", func(w io.Writer) error {
+		var svg bytes.Buffer
+		err := f.Write(io.MultiWriter(w, &svg), SVG)
+		shown.Picture = template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))
+		return err
+	})
+	if r.figures++; r.figures == mostUndrawn {
+		r.write()
+	}
 }
 
-// File adds what fill writes, and returns it.
-func (r *Report) File(path string, fill func(io.Writer) error) []byte {
-	var content bytes.Buffer
-	fillErr := fill(&content)
-	blob, err := r.blobs.Put(r.ctx, content.Bytes())
-	if r.err == nil {
-		r.err = errors.Join(fillErr, err)
+// File adds what fill writes.
+func (r *Report) File(path string, fill func(io.Writer) error) {
+	file := &pb.File{Path: path}
+	r.result.Files = append(r.result.Files, file)
+	r.unwritten = append(r.unwritten, func() (err error) {
+		defer job.Recover(&err)
+		var content bytes.Buffer
+		if err = fill(&content); err == nil {
+			file.Blob, err = r.blobs.Put(r.ctx, content.Bytes())
+		}
+		return err
+	})
+}
+
+func (r *Report) write() {
+	var group errgroup.Group
+	group.SetLimit(mostWriting)
+	for _, work := range r.unwritten {
+		group.Go(work)
 	}
-	r.Attach(path, blob)
-	return content.Bytes()
+	r.unwritten, r.figures, r.err = nil, 0, cmp.Or(r.err, group.Wait())
 }
 
 // Attach adds a file that is already stored.
@@ -98,6 +131,8 @@ func (r *Report) Finish(settings proto.Message, results any, tidy *pb.Table) (*p
 		r.Heading("Settings")
 		r.Table("settings", settingsTable(settings))
 	}
+	r.write()
 	r.File("report.html", func(w io.Writer) error { return writePage(w, r.title, r.parts) })
+	r.write()
 	return &r.result, r.err
 }
