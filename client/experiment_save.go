@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/connectome/connectome/internal/atomicfile"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -19,6 +22,9 @@ import (
 
 // writtenList names, one a line, the files that the last run wrote in its folder.
 const writtenList = ".written"
+
+// mostSaving files are written at once, so that their waits for the disk and the cluster overlap.
+const mostSaving = 16
 
 // saveExperiment writes a result's files into dir, unless one would replace one of the inputs.
 func saveExperiment(ctx context.Context, blobs store.Reader, result *pb.ExperimentResult, dir string, inputs []os.FileInfo) error {
@@ -38,16 +44,21 @@ func saveExperiment(ctx context.Context, blobs store.Reader, result *pb.Experime
 			return err
 		}
 	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(mostSaving)
 	for i, file := range result.GetFiles() {
-		path := filepath.Join(dir, names[i])
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		if err := atomicfile.Write(path, 0o666, func(w io.Writer) error { return store.Copy(ctx, w, blobs, file.GetBlob()) }); err != nil {
-			return err
-		}
+		group.Go(func() error {
+			path := filepath.Join(dir, names[i])
+			if err := cmp.Or(context.Cause(ctx), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+				return err
+			}
+			return atomicfile.Write(path, 0o666, func(w io.Writer) error { return store.Copy(ctx, w, blobs, file.GetBlob()) })
+		})
 	}
-	return nil
+	if err := group.Wait(); err != nil || len(result.GetFailures()) == 0 {
+		return err
+	}
+	return FailedPoints(result.GetFailures())
 }
 
 func isAmong(path string, files []os.FileInfo) bool {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -136,11 +137,11 @@ type jobsFetch struct {
 
 func (j *jobsFetch) Run(ctx context.Context, con *console, p *jobsCommand) error {
 	result, err := onCluster(&p.clusterFlags, con, func(c *client.Client) (proto.Message, error) { return c.Fetch(ctx, j.ID, j.Output) })
-	if err != nil {
+	if !isSaved(err) {
 		return err
 	}
 	if experiment, ok := result.(*pb.ExperimentResult); ok {
-		return con.printExperiment(p.JSON, experiment, j.Output)
+		return errors.Join(con.printExperiment(p.JSON, experiment, j.Output), err)
 	}
 	path := filepath.Join(j.Output, "result.json")
 	return con.print(p.JSON, map[string]any{"result": path}, table.New(path))

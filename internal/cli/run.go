@@ -53,10 +53,16 @@ func (r *runCommand) Run(ctx context.Context, con *console) error {
 	result, err := compute(&r.computeFlags, con, func(c *client.Client) (*pb.ExperimentResult, error) {
 		return c.RunExperiment(ctx, spec, r.Output)
 	})
-	if err != nil {
+	if !isSaved(err) {
 		return fmt.Errorf("%s: %w", r.Experiment, err)
 	}
-	return con.printExperiment(r.JSON, result, r.Output)
+	return errors.Join(con.printExperiment(r.JSON, result, r.Output), err)
+}
+
+// isSaved reports whether an experiment that ended in err, which may be nil, has results to show.
+func isSaved(err error) bool {
+	_, partly := errors.AsType[client.FailedPoints](err)
+	return err == nil || partly
 }
 
 // printExperiment shows a result that has been saved in dir.

@@ -32,6 +32,13 @@ func join(ctx context.Context, r job.Runner, keys []string, points []point) (*pb
 			byTitle[t.GetTitle()] = append(byTitle[t.GetTitle()], pointTable{p.values, t})
 		}
 	}
+	failures := failuresOf(points)
+	if len(failures) > 0 {
+		page.Heading("Points that failed")
+	}
+	for _, failure := range failures {
+		page.Text(failure)
+	}
 	page.Heading("Findings")
 	page.Text("results.csv has every finding of every point, one a row.")
 	names := report.FileNames{}
@@ -40,12 +47,16 @@ func join(ctx context.Context, r job.Runner, keys []string, points []point) (*pb
 	}
 	page.Heading("Each point's report")
 	for _, p := range points {
-		page.Link(p.title, p.Folder)
+		if p.result != nil {
+			page.Link(p.title, p.Folder)
+		}
 		for _, file := range p.result.GetFiles() {
 			page.Attach(path.Join(p.Folder, file.GetPath()), file.GetBlob())
 		}
 	}
-	return page.Finish(nil, map[string]any{"points": points}, stack("Findings", keys, tidy))
+	result, err := page.Finish(nil, map[string]any{"points": points}, stack("Findings", keys, tidy))
+	result.Failures = failures
+	return result, err
 }
 
 // stack returns a table with a column for each key, and then every column that any of the parts has.

@@ -1,10 +1,12 @@
 // Package sweep runs several experiments as one job, and joins their findings in one table.
 //
 // It does nothing to share work between them: equal tasks have equal digests, so a runner runs them once.
+// A point that fails, as by diverging, does not stop the others: the result names it.
 package sweep
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/report"
+	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -26,12 +29,14 @@ var (
 )
 
 type point struct {
-	Folder   string            `json:"folder"`
+	Folder   string            `json:"folder,omitempty"`
 	Settings map[string]string `json:"settings"`
-	values   []string
-	title    string
-	spec     proto.Message
-	result   *pb.ExperimentResult
+	// Error takes the place of Folder if the point failed.
+	Error  string `json:"error,omitempty"`
+	values []string
+	title  string
+	spec   proto.Message
+	result *pb.ExperimentResult
 }
 
 func pointsOf(spec *pb.SweepJob) ([]point, error) {
@@ -76,15 +81,36 @@ func run(ctx context.Context, r job.Runner, spec *pb.SweepJob) (*pb.ExperimentRe
 	for i, p := range points {
 		group.Go(func() error {
 			result, err := job.RunJob(running, job.Within(r, fmt.Sprintf("point %d of %d", i+1, len(points))), p.spec)
-			if err != nil {
+			switch {
+			case err == nil:
+				points[i].result = result.(*pb.ExperimentResult)
+			case running.Err() != nil || isOfStore(err):
 				return fmt.Errorf("%s: %w", p.title, err)
+			default:
+				points[i].Folder, points[i].Error = "", strings.ToValidUTF8(err.Error(), "?")
 			}
-			points[i].result = result.(*pb.ExperimentResult)
 			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	if failures := failuresOf(points); len(failures) > 0 && len(failures) == len(points) {
+		return nil, fmt.Errorf("every point failed, the first at %s", failures[0])
+	}
 	return join(ctx, r, spec.GetKeys(), points)
+}
+
+// isOfStore reports whether err is no fault of a point's, and so is for the runner to cure or to end the job with.
+func isOfStore(err error) bool {
+	return errors.Is(err, store.ErrLost) || errors.Is(err, store.ErrUnreachable) || errors.Is(err, store.ErrFull)
+}
+
+func failuresOf(points []point) (failures []string) {
+	for _, p := range points {
+		if p.result == nil {
+			failures = append(failures, p.title+": "+p.Error)
+		}
+	}
+	return failures
 }

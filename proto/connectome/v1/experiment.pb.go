@@ -30,7 +30,9 @@ type ExperimentResult struct {
 	// The headline tables, for a terminal.
 	Summary []*Table `protobuf:"bytes,2,rep,name=summary,proto3" json:"summary,omitempty"`
 	// One row for each finding. A sweep joins these across its points.
-	Tidy          *Table `protobuf:"bytes,3,opt,name=tidy,proto3" json:"tidy,omitempty"`
+	Tidy *Table `protobuf:"bytes,3,opt,name=tidy,proto3" json:"tidy,omitempty"`
+	// The points that a sweep went on without, each as its name and the cause.
+	Failures      []string `protobuf:"bytes,4,rep,name=failures,proto3" json:"failures,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -82,6 +84,13 @@ func (x *ExperimentResult) GetSummary() []*Table {
 func (x *ExperimentResult) GetTidy() *Table {
 	if x != nil {
 		return x.Tidy
+	}
+	return nil
+}
+
+func (x *ExperimentResult) GetFailures() []string {
+	if x != nil {
+		return x.Failures
 	}
 	return nil
 }
@@ -695,11 +704,12 @@ var File_connectome_v1_experiment_proto protoreflect.FileDescriptor
 
 const file_connectome_v1_experiment_proto_rawDesc = "" +
 	"\n" +
-	"\x1econnectome/v1/experiment.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\x1a\x19google/protobuf/any.proto\"\x97\x01\n" +
+	"\x1econnectome/v1/experiment.proto\x12\rconnectome.v1\x1a\x18connectome/v1/data.proto\x1a\x19google/protobuf/any.proto\"\xb3\x01\n" +
 	"\x10ExperimentResult\x12)\n" +
 	"\x05files\x18\x01 \x03(\v2\x13.connectome.v1.FileR\x05files\x12.\n" +
 	"\asummary\x18\x02 \x03(\v2\x14.connectome.v1.TableR\asummary\x12(\n" +
-	"\x04tidy\x18\x03 \x01(\v2\x14.connectome.v1.TableR\x04tidy\"C\n" +
+	"\x04tidy\x18\x03 \x01(\v2\x14.connectome.v1.TableR\x04tidy\x12\x1a\n" +
+	"\bfailures\x18\x04 \x03(\tR\bfailures\"C\n" +
 	"\x04File\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12'\n" +
 	"\x04blob\x18\x02 \x01(\v2\x13.connectome.v1.BlobR\x04blob\"_\n" +
