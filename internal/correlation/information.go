@@ -12,12 +12,19 @@ func binCount(samples int) int {
 	return max(2, min(kernel.Bins, int(math.Sqrt(float64(samples)/5))))
 }
 
-// MutualInformation sets the neurons x neurons matrix dst, above its diagonal, to 2 I(a; b) / (H(a) + H(b)), which lies in [0, 1].
+// MutualInformationMemory returns the most bytes that [MutualInformation] holds beside its arguments.
+func MutualInformationMemory(samples, neurons int64) int64 {
+	return (samples + 64) * (neurons + 8*(bandRows+3))
+}
+
+// MutualInformation sets the square dst, above its diagonal, to 2 I(a; b) / (H(a) + H(b)), which lies in [0, 1].
 // Each neuron is cut into bins of equal counts by its ranks, so equal values share a bin.
-// A dead neuron's edges are 0. The activations x are finite, and samples x neurons unless transposed.
-func MutualInformation[T kernel.Float](dst, x []T, samples, neurons int, transposed bool) {
-	words := (samples + 63) / 64
-	binned := binNeurons(byNeuron(x, samples, neurons, transposed), words)
+func MutualInformation[T kernel.Float](dst, x kernel.Matrix[T]) (dead []int32, err error) {
+	neurons, samples, words := x.Rows, x.Cols, (x.Cols+63)/64
+	binned, dead, err := binNeurons(x, words)
+	if err != nil {
+		return nil, err
+	}
 	terms := make([]float64, samples+1) // what a cell adds to an entropy, by its count
 	for count := 1; count < samples; count++ {
 		p := float64(count) / float64(samples)
@@ -44,17 +51,23 @@ func MutualInformation[T kernel.Float](dst, x []T, samples, neurons int, transpo
 				if entropies[i] > 0 && entropies[j] > 0 {
 					shared = max(0, min(1, 2-2*jointEntropy(i, j)/(entropies[i]+entropies[j])))
 				}
-				dst[i*neurons+j] = T(shared)
+				dst.Data[i*dst.Stride+j] = T(shared)
 			}
 		}
 	}
+	return dead, nil
 }
 
 // binNeurons puts the sample of rank r in bin floor((r - 1/2) bins / samples).
-func binNeurons[T kernel.Float](x kernel.Matrix[T], words int) []kernel.BinWord {
+func binNeurons[T kernel.Float](x kernel.Matrix[T], words int) (binned []kernel.BinWord, dead []int32, err error) {
 	bins, binned := binCount(x.Cols), make([]kernel.BinWord, x.Rows*words)
 	var sorter rank.Sorter[T]
-	for i, values := range neuronsOf(x) {
+	for i, values := range rowsOf(x) {
+		if m, err := finiteMoments(i, values); err != nil {
+			return nil, nil, err
+		} else if isDead(m) {
+			dead = append(dead, int32(i))
+		}
 		own, bin := binned[i*words:(i+1)*words], 0
 		for below, tied := range sorter.Ties(values) {
 			for (2*below+len(tied))*bins >= 2*x.Cols*(bin+1) {
@@ -65,5 +78,5 @@ func binNeurons[T kernel.Float](x kernel.Matrix[T], words int) []kernel.BinWord 
 			}
 		}
 	}
-	return binned
+	return binned, dead, nil
 }

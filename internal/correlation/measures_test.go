@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -35,11 +36,12 @@ func TestMeasuresAgreeWithSciPyAndScikitLearn(t *testing.T) {
 	}
 }
 
-func rankCorrelation[T kernel.Float](dst, x []T, samples, neurons int, transposed bool) {
-	z := kernel.MatrixOf(make([]T, len(x)), neurons, samples)
-	kernel.Copy(z, byNeuron(x, samples, neurons, transposed))
-	_, _ = Standardize(z, new(rank.Sorter[T]).Midranks)
-	Within(kernel.MatrixOf(dst, neurons, neurons), z)
+func rankCorrelation[T kernel.Float](dst, x kernel.Matrix[T]) ([]int32, error) {
+	z := kernel.MatrixOf(make([]T, x.Rows*x.Cols), x.Rows, x.Cols)
+	kernel.Copy(z, x)
+	dead, err := Standardize(z, new(rank.Sorter[T]).Midranks)
+	Within(dst, z)
+	return dead, err
 }
 
 func checkMeasures[T kernel.Float](t *testing.T, c measuresCase, tolerance float64) {
@@ -49,12 +51,14 @@ func checkMeasures[T kernel.Float](t *testing.T, c measuresCase, tolerance float
 		layouts[false][at], layouts[true][at%c.Neurons*c.Samples+at/c.Neurons] = T(v), T(v)
 	}
 	for name, measure := range map[string]struct {
-		compute func(dst, x []T, samples, neurons int, transposed bool)
+		compute func(dst, x kernel.Matrix[T]) ([]int32, error)
 		want    []float64
 	}{"spearman": {rankCorrelation[T], c.Spearman}, "partial": {Partial[T], c.Partial}, "information": {MutualInformation[T], c.Information}} {
 		for transposed, x := range layouts {
 			got := make([]T, c.Neurons*c.Neurons)
-			measure.compute(got, x, c.Samples, c.Neurons, transposed)
+			if _, err := measure.compute(kernel.MatrixOf(got, c.Neurons, c.Neurons), ByNeuron(x, c.Samples, c.Neurons, transposed)); err != nil {
+				t.Fatal(err)
+			}
 			for j := range c.Neurons {
 				for i := range j {
 					if want := measure.want[kernel.CondensedIndex(c.Neurons, i, j)]; !(math.Abs(float64(got[i*c.Neurons+j])-want) <= tolerance) {
@@ -62,6 +66,19 @@ func checkMeasures[T kernel.Float](t *testing.T, c measuresCase, tolerance float
 					}
 				}
 			}
+		}
+	}
+}
+
+func TestMeasuresFindDeadNeuronsAndGaps(t *testing.T) {
+	for i, measure := range []func(dst, x matrix) ([]int32, error){rankCorrelation[float64], Partial[float64], MutualInformation[float64]} {
+		x := kernel.MatrixOf([]float64{1, 2, 4, 3, 3, 3, 5, 0, 1}, 3, 3)
+		if dead, err := measure(zeros(3, 3), x); err != nil || !slices.Equal(dead, []int32{1}) {
+			t.Errorf("measure %d: dead %v, error %v", i, dead, err)
+		}
+		x.Row(2)[1] = math.NaN()
+		if _, err := measure(zeros(3, 3), x); err == nil || err.Error() != "sample 2, neuron 3 is NaN" {
+			t.Errorf("measure %d, with a gap: %v", i, err)
 		}
 	}
 }
@@ -89,8 +106,8 @@ func TestInverseAgreesWithGonum(t *testing.T) {
 
 func TestTwoSamplesShareTheirDependence(t *testing.T) {
 	got := make([]float64, 9)
-	Partial(got, []float64{1, 5, 2, 2, 7, 0}, 2, 3, false)
-	if !(math.Abs(got[1]-0.5) < 1e-5 && math.Abs(got[2]+0.5) < 1e-5) {
+	_, err := Partial(kernel.MatrixOf(got, 3, 3), kernel.MatrixOf([]float64{1, 2, 5, 7, 2, 0}, 3, 2))
+	if err != nil || !(math.Abs(got[1]-0.5) < 1e-5 && math.Abs(got[2]+0.5) < 1e-5) {
 		t.Errorf("got %v, want 0.5 and -0.5 in the first row", got)
 	}
 }

@@ -8,78 +8,119 @@ import (
 	"github.com/connectome/connectome/internal/kernel"
 )
 
-// leastShrinkage keeps the matrix invertible where the estimate is 0, as it is for two samples.
-const leastShrinkage = 1e-9
+// PartialMemory returns the most bytes that [Partial] holds beside its arguments.
+func PartialMemory(samples, neurons int64) int64 {
+	held := min(samples, max(neurons, int64(kernel.Run(int(samples))))) // of each neuron's samples at once
+	return 8 * ((bandRows+1)*samples + neurons*(held+2*neurons+bandRows+3))
+}
 
-// Partial sets the neurons x neurons matrix dst, above its diagonal, to the correlation of each pair given all other
-// neurons. The correlation matrix is shrunk by Ledoit and Wolf's rule first, so neurons may outnumber samples.
-// A dead neuron's edges are 0. The activations x are finite, and samples x neurons unless transposed.
-func Partial[T kernel.Float](dst, x []T, samples, neurons int, transposed bool) {
-	// The inverse magnifies rounding, so float32 will not do.
-	z := zeros(neurons, samples)
-	for i, values := range neuronsOf(byNeuron(x, samples, neurons, transposed)) {
-		kernel.Widen(z.Row(i), values)
-	}
-	dead, _ := Standardize(z, nil) // fails only on values that are not finite
-	precision := precisionOf(z, neurons-len(dead))
-	scales := make([]float64, neurons)
-	for j := range neurons {
-		row := precision.Row(j)[:j+1]
-		scales[j] = 1 / math.Sqrt(row[j])
-		for i, p := range row {
-			row[i] = 0 - max(-1, min(1, p*scales[i]*scales[j]))
+// Partial sets the square dst, above its diagonal, to the correlation of each pair of neurons given all the others.
+// The correlation matrix is shrunk by Ledoit and Wolf's rule first, so neurons may outnumber samples.
+// The inverse magnifies rounding, so the work is done in float64.
+func Partial[T kernel.Float](dst, x kernel.Matrix[T]) (dead []int32, err error) {
+	z := standardized[T]{x, make([]scaling, x.Rows)}
+	for i, samples := range rowsOf(x) {
+		m, err := finiteMoments(i, samples)
+		if err != nil {
+			return nil, err
+		}
+		if z.scalings[i] = scalingOf(samples, m); isDead(m) {
+			dead = append(dead, int32(i))
 		}
 	}
-	for i, column := range neuronsOf(precision.T()) {
-		for j := i + 1; j < neurons; j++ {
-			dst[i*neurons+j] = T(column[j])
+	precisionOf := z.precision
+	if x.Rows >= 2*x.Cols {
+		precisionOf = z.precisionOfFewSamples
+	}
+	precision, scales := precisionOf(x.Rows-len(dead)), make([]float64, x.Rows)
+	for j := range scales {
+		scales[j] = 1 / math.Sqrt(precision.Row(j)[j])
+	}
+	for i, column := range rowsOf(precision.T()) {
+		for j, row := i+1, dst.Row(i); j < len(row); j++ {
+			r := 0 - column[j]*scales[i]*scales[j]
+			if math.Abs(r) > 1 {
+				r = math.Copysign(1, r)
+			}
+			row[j] = T(r)
+		}
+	}
+	return dead, nil
+}
+
+// standardized stands for the matrix z of standardised activations, without holding it.
+type standardized[T kernel.Float] struct {
+	x        kernel.Matrix[T]
+	scalings []scaling
+}
+
+// read sets dst to the samples from first on, and adds the squared length of each to its element of lengths.
+func (z standardized[T]) read(dst matrix, first int, lengths []float64) {
+	lengths = lengths[first:][:dst.Cols]
+	for i, samples := range rowsOf(z.x.Slice(0, dst.Rows, first, first+dst.Cols)) {
+		row := dst.Row(i)[:len(lengths)]
+		kernel.Widen(row, samples)
+		rescale(row, z.scalings[i])
+		for sample, v := range row {
+			lengths[sample] += v * v
 		}
 	}
 }
 
-// precisionOf returns the lower triangle of a multiple of the inverse of (1-s) zz' + sI, where s is the shrinkage.
-func precisionOf(z matrix, live int) matrix {
-	if z.Rows < 2*z.Cols {
-		r, _ := shrunkProduct(z, z, live)
-		invert(r)
-		return r
+// precision returns the lower triangle of the inverse of (1-s) zz' + sI, where s is the shrinkage.
+func (z standardized[T]) precision(live int) matrix {
+	neurons, samples := z.x.Rows, z.x.Cols
+	// One run of the product at a time stays in the cache.
+	run := kernel.Run(samples)
+	r, block, lengths := zeros(neurons, neurons), zeros(neurons, run), make([]float64, samples)
+	for first := 0; first < samples; first += run {
+		block.Cols = min(run, samples-first)
+		z.read(block, first, lengths)
+		kernel.MultiplyAddUpper(r, block, block.T())
 	}
-	// With few samples it is cheaper to invert g = (1-s) z'z + sI: by Woodbury's identity, I - (1-s) z inv(g) z' will do.
-	g, s := shrunkProduct(z.T(), z, live)
-	w, y, precision := zeros(g.Rows, g.Rows), zeros(z.Cols, z.Rows), zeros(z.Rows, z.Rows)
+	kernel.Mirror(r)
+	shrink(r, lengths, live)
+	invert(r)
+	return r
+}
+
+// precisionOfFewSamples returns a multiple of that, and inverts only the smaller g = (1-s) z'z + sI.
+// By Woodbury's identity, I - (1-s) z inv(g) z' will do.
+func (z standardized[T]) precisionOfFewSamples(live int) matrix {
+	neurons, samples := z.x.Rows, z.x.Cols
+	all, g, lengths := zeros(neurons, samples), zeros(samples, samples), make([]float64, samples)
+	z.read(all, 0, lengths)
+	addLower(g, all.T(), all)
+	s := shrink(g, lengths, live)
+	w, y, precision := zeros(samples, samples), zeros(samples, neurons), zeros(neurons, neurons)
 	invertFactor(w, g)
-	multiplyLower(y, w, z.T())
-	negated := kernel.MatrixOf(floats.ScaleTo(z.Data, s-1, y.Data), y.Rows, y.Cols)
-	for i := range z.Rows {
+	multiplyLower(y, w, all.T())
+	negated := kernel.MatrixOf(floats.ScaleTo(all.Data, s-1, y.Data), samples, neurons)
+	for i := range neurons {
 		precision.Row(i)[i] = 1
 	}
 	addLower(precision, y.T(), negated)
 	return precision
 }
 
-// shrunkProduct returns the lower triangle of (1-s) aa' + sI, where a is z or its transpose, and the shrinkage s:
-// the squared error to expect of the correlations zz', over their sum of squares.
-func shrunkProduct(a, z matrix, live int) (product matrix, s float64) {
-	product = zeros(a.Rows, a.Rows)
-	addLower(product, a, a.T())
+// leastShrinkage keeps the matrix invertible where the estimate is 0, as it is for two samples.
+const leastShrinkage = 1e-9
+
+// shrink replaces the lower triangle of p, which is zz' or z'z, with that of (1-s) p + sI, and returns the shrinkage s:
+// the squared error to expect of the correlations, over their sum of squares. lengths has each sample's, squared.
+func shrink(p matrix, lengths []float64, live int) (s float64) {
 	var total float64 // of the squares of zz', which z'z shares
-	for i := range a.Rows {
-		row := product.Row(i)
+	for i := range p.Rows {
+		row := p.Row(i)
 		total += 2*floats.Dot(row[:i], row[:i]) + row[i]*row[i]
 	}
-	lengths := make([]float64, z.Cols) // of each sample, squared
-	for i := range z.Rows {
-		for sample, v := range z.Row(i) {
-			lengths[sample] += v * v
-		}
-	}
 	s = 1
-	if noise, signal := floats.Dot(lengths, lengths)-total/float64(z.Cols), total-float64(live); signal > max(0, noise) {
+	if noise, signal := floats.Dot(lengths, lengths)-total/float64(len(lengths)), total-float64(live); signal > max(0, noise) {
 		s = max(leastShrinkage, noise/signal)
 	}
-	for i := range a.Rows {
-		floats.Scale(1-s, product.Row(i)[:i+1])
-		product.Row(i)[i] += s
+	for i := range p.Rows {
+		floats.Scale(1-s, p.Row(i)[:i+1])
+		p.Row(i)[i] += s
 	}
-	return product, s
+	return s
 }

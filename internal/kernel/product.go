@@ -20,6 +20,12 @@ func MultiplyAdd[E Float](c, a, b Matrix[E]) { multiply(&c, &a, &b, true, false)
 // MultiplyUpper is [Multiply] on and above the diagonal of c, which is not transposed. Below, it leaves any values.
 func MultiplyUpper[E Float](c, a, b Matrix[E]) { multiply(&c, &a, &b, false, !c.Transposed) }
 
+// MultiplyAddUpper is likewise [MultiplyAdd].
+func MultiplyAddUpper[E Float](c, a, b Matrix[E]) { multiply(&c, &a, &b, true, !c.Transposed) }
+
+// Run returns the length of the runs of that many terms. Adding their products one by one gives the bits of the whole.
+func Run(terms int) int { return evenly(terms, runLength) }
+
 const (
 	runLength = 256
 	tileRows  = 6

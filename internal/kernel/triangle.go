@@ -14,12 +14,17 @@ func Condense[T Float](dst []T, square Matrix[T], rule Rule[T], e *Extremes[T]) 
 
 // Expand sets square to the symmetric matrix with a zero diagonal that has condensed above it.
 func Expand[T Float](square Matrix[T], condensed []T) {
-	const strip, block = 16, 256
-	n := square.Rows
-	for i := range n {
+	for i := range square.Rows {
 		square.Row(i)[i] = 0
 		condensed = condensed[copy(square.Row(i)[i+1:], condensed):]
 	}
+	Mirror(square)
+}
+
+// Mirror copies the elements above the diagonal of square to their places below it.
+func Mirror[T Float](square Matrix[T]) {
+	const strip, block = 16, 256
+	n := square.Rows
 	for top := 0; top < n; top += block {
 		bottom := min(top+block, n)
 		for first := top; first < bottom; first += strip {

@@ -26,7 +26,7 @@ func (e *Extremes[T]) Negative() bool { return slices.Min(e.least[:]) < 0 }
 func (e *Extremes[T]) Finite() bool { return e.poison == [16]T{} }
 
 // Weigh sets dst[i] to the rule's weight for src[i], or for mirror[i] where src[i] is zero. No weight is minus zero.
-// mirror holds the same edges from a matrix's other triangle, or is src itself. dst overlaps neither.
+// mirror holds the same edges from a matrix's other triangle, or is src itself. dst is both, or overlaps neither.
 func Weigh[T Float](dst, src, mirror []T, rule Rule[T], e *Extremes[T]) {
 	dst, mirror = dst[:len(src)], mirror[:len(src)]
 	if k := edgesFor[T](); k != nil && len(src) >= k.lanes {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/connectome/connectome/internal/kernel"
 )
@@ -34,6 +35,9 @@ func (s *Sorter[T]) Order(values []T) []int {
 		key := math.Float64bits(k)
 		s.order[i] = int(key&mask ^ backwards(key))
 	}
+	if unsafe.Sizeof(T(0)) == 4 && mask < 1<<29 { // a float32 leaves that many bits free
+		return s.order
+	}
 	for start, i := 0, 1; i <= n; i++ {
 		if i < n && math.Float64bits(s.keys[i])^math.Float64bits(s.keys[start]) <= mask {
 			continue
@@ -59,9 +63,7 @@ func (s *Sorter[T]) Ties(values []T) iter.Seq2[int, []int] {
 	return func(yield func(int, []int) bool) {
 		order := s.Order(values)
 		for start, end := 0, 0; start < len(order); start = end {
-			for end++; end < len(order) && values[order[end]] == values[order[start]]; {
-				end++
-			}
+			end = endOfTie(values, order, start)
 			if !yield(start, order[start:end]) {
 				return
 			}
@@ -71,9 +73,20 @@ func (s *Sorter[T]) Ties(values []T) iter.Seq2[int, []int] {
 
 // Midranks replaces each value with its rank from 1. Equal values share the mean of their ranks.
 func (s *Sorter[T]) Midranks(values []T) {
-	for below, tied := range s.Ties(values) {
-		for _, i := range tied {
-			values[i] = T(2*below+len(tied)+1) / 2
+	order := s.Order(values)
+	for start, end := 0, 0; start < len(order); start = end {
+		end = endOfTie(values, order, start)
+		for _, i := range order[start:end] {
+			values[i] = T(start+end+1) / 2
 		}
 	}
+}
+
+// endOfTie returns where the values in order stop being equal to that at start.
+func endOfTie[T kernel.Float](values []T, order []int, start int) (end int) {
+	first := values[order[start]]
+	for end = start + 1; end < len(order) && values[order[end]] == first; {
+		end++
+	}
+	return end
 }

@@ -28,7 +28,7 @@ var Correlate = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.C
 	var tasks []job.Task[*pb.CorrelateTask]
 	result := &pb.CorrelateResult{Notes: make([]*pb.GraphNotes, len(spec.GetMembers()))}
 	for member, m := range spec.GetMembers() {
-		bands, matrix := bandsOf(m.GetGraph(), r.Capacity()), &pb.TiledMatrix{}
+		bands, matrix := bandsOf(m.GetGraph(), len(spec.GetMembers()), r.Capacity()), &pb.TiledMatrix{}
 		for row := range bands {
 			matrix.Bands = append(matrix.Bands, &pb.TiledMatrix_Band{Tiles: make([]*pb.Array, len(bands))})
 			for column := len(bands) - 1; column >= row; column-- { // the diagonal is half the work, so it comes last
@@ -70,15 +70,16 @@ func planCorrelate(members []*pb.Member, room job.Capacity) (spill bool, err err
 	return spill, nil
 }
 
-// bandsOf cuts the neurons so that tiles fit in a slot's memory, and are worth a task each. No weight depends on the cuts.
-func bandsOf(g *pb.Graph, room job.Capacity) []*pb.Span {
-	const narrowest, widest, leastProducts = 64, 4096, 2e9
+// bandsOf cuts one member's neurons so that tiles fit in a slot's memory, and keep the slots busy if they are worth a
+// task each. No weight depends on the cuts.
+func bandsOf(g *pb.Graph, members int, room job.Capacity) []*pb.Span {
+	const narrowest, widest, leastProducts = 64, 4096, 3e8
 	n, count := g.GetNodes(), int64(1)
 	if graphs.Tiles(g) {
 		count = (n + widest - 1) / widest
 		for ; n/count > 2*narrowest; count++ {
 			side := float64(n / count)
-			idle := count*count < int64(room.Slots) && side*side*float64(graphs.Samples(g)) > leastProducts
+			idle := count*count*int64(members) < int64(room.Slots) && side*side*float64(graphs.Samples(g)) > leastProducts
 			if !idle && correlateMemory(g, count) <= room.SlotMemory/2 {
 				break
 			}
@@ -111,25 +112,19 @@ var correlateTask = job.DefineTask(1, func(ctx context.Context, blobs store.Stor
 
 func correlateTile[T kernel.Float](ctx context.Context, blobs store.Store, spec *pb.CorrelateTask) (*pb.Correlations, error) {
 	rows, columns := graphs.SpanOf(spec.GetRows()), graphs.SpanOf(spec.GetColumns())
-	t := graphs.Tile[T]{Graph: spec.GetGraph(), Rows: rows, Columns: columns, Weights: scratch.New[T](graphs.Edges(rows, columns))}
-	defer t.Close()
-	err := t.Read(ctx, blobs)
+	tile := kernel.MatrixOf(scratch.New[T](rows.Len()*columns.Len()), rows.Len(), columns.Len())
+	notes, err := graphs.Correlations(ctx, blobs, spec.GetGraph(), rows, columns, tile)
 	if err != nil {
 		return nil, err
 	}
-	result := &pb.Correlations{Notes: t.Notes}
-	mirror := kernel.MatrixOf(scratch.New[T](rows.Len()*columns.Len()), columns.Len(), rows.Len())
-	if rows == columns {
-		kernel.Expand(mirror, t.Weights)
-		result.Tile, err = putMatrix(ctx, blobs, mirror, spec.GetSpill())
+	result := &pb.Correlations{Notes: notes}
+	if result.Tile, err = putMatrix(ctx, blobs, tile, spec.GetSpill()); err != nil || rows == columns {
 		result.Mirror = result.GetTile()
 		return result, err
 	}
-	tile := kernel.MatrixOf(t.Weights, rows.Len(), columns.Len())
+	mirror := kernel.MatrixOf(scratch.New[T](len(tile.Data)), tile.Cols, tile.Rows)
 	kernel.Transpose(mirror, tile)
-	if result.Tile, err = putMatrix(ctx, blobs, tile, spec.GetSpill()); err == nil {
-		result.Mirror, err = putMatrix(ctx, blobs, mirror, spec.GetSpill())
-	}
+	result.Mirror, err = putMatrix(ctx, blobs, mirror, spec.GetSpill())
 	return result, err
 }
 

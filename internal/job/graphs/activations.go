@@ -1,6 +1,7 @@
 package graphs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/correlation"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/pages"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -26,18 +28,43 @@ func Panel[T kernel.Float](ctx context.Context, s store.Reader, g *pb.Graph, neu
 		return nil, err
 	}
 	dead, err = correlation.Standardize(z, measureOf[T](g).rescore)
-	if gap, ok := errors.AsType[*correlation.GapError](err); ok {
-		if a.GetTransposed() {
-			// The rows may be the columns of a file in Fortran order.
-			gap.Neuron += neurons.Start
-			return nil, fmt.Errorf("%w; every value must be finite", gap)
-		}
-		return nil, gapError(gap.Sample, neurons.Start+gap.Neuron, gap.Value)
-	}
 	for i := range dead {
 		dead[i] += int32(neurons.Start)
 	}
-	return dead, err
+	return dead, placeGap(err, a, neurons.Start)
+}
+
+// placeGap says where in the array a gap is that was found among the neurons from first on. Other errors pass.
+func placeGap(err error, a *pb.Activations, first int) error {
+	gap, ok := errors.AsType[*correlation.GapError](err)
+	if !ok {
+		return err
+	}
+	if gap.Neuron += first; a.GetTransposed() { // the rows may be the columns of a file in Fortran order
+		return fmt.Errorf("%w; every value must be finite", gap)
+	}
+	return gapError(gap.Sample, gap.Neuron, gap.Value)
+}
+
+// Correlations sets dst to one tile of the connectome of a valid graph of activations, both triangles included.
+// The spans are equal or else in order.
+func Correlations[T kernel.Float](ctx context.Context, s store.Reader, g *pb.Graph, rows, columns Span, dst kernel.Matrix[T]) (*pb.GraphNotes, error) {
+	t := Tile[T]{Graph: g, Rows: rows, Columns: columns, Notes: &pb.GraphNotes{}, rule: ruleOf[T](g)}
+	defer t.Close()
+	if err := t.dependences(ctx, s, dst); err != nil {
+		return nil, err
+	}
+	for i := range dst.Rows {
+		row := dst.Row(i)[t.firstColumn(i):]
+		if kernel.Weigh(row, row, row, t.rule, &t.extremes); t.diagonal() {
+			dst.Row(i)[i] = 0
+		}
+	}
+	if t.diagonal() {
+		kernel.Mirror(dst)
+	}
+	t.Notes.Negative = t.extremes.Negative()
+	return t.Notes, t.checkDependences(ctx)
 }
 
 func (t *Tile[T]) panel(ctx context.Context, s store.Reader, neurons Span, stored *pb.Array) (z kernel.Matrix[T], err error) {
@@ -52,32 +79,47 @@ func (t *Tile[T]) panel(ctx context.Context, s store.Reader, neurons Span, store
 	return z, err
 }
 
-func (t *Tile[T]) correlate(ctx context.Context, s store.Reader) error {
-	products := t.workspace(t.Rows.Len(), t.Columns.Len())
+func (t *Tile[T]) correlate(ctx context.Context, s store.Reader) (err error) {
+	if t.diagonal() {
+		square := t.workspace(t.Rows.Len(), t.Rows.Len())
+		if err = t.dependences(ctx, s, square); err == nil {
+			kernel.Condense(t.Weights, square, t.rule, &t.extremes)
+		}
+	} else if err = t.dependences(ctx, s, kernel.MatrixOf(t.Weights, t.Rows.Len(), t.Columns.Len())); err == nil {
+		kernel.Weigh(t.Weights, t.Weights, t.Weights, t.rule, &t.extremes)
+	}
+	return cmp.Or(err, t.checkDependences(ctx))
+}
+
+// dependences sets the tile's edges in dst to the measure's values, before the rule.
+func (t *Tile[T]) dependences(ctx context.Context, s store.Reader, dst kernel.Matrix[T]) error {
+	if whole := measureOf[T](t.Graph).whole; whole != nil {
+		a, samples := t.Graph.GetActivations(), int(Samples(t.Graph))
+		x, err := array.Range(ctx, s, a.GetValues(), 0, samples*dst.Rows, t.borrow(samples*dst.Rows))
+		if err != nil {
+			return err
+		}
+		defer pages.Release(array.Bytes(x))
+		t.Notes.Dead, err = whole(dst, correlation.ByNeuron(x, samples, dst.Rows, a.GetTransposed()))
+		return placeGap(err, a, 0)
+	}
 	rows, err := t.panel(ctx, s, t.Rows, t.RowPanel)
 	if err != nil {
 		return err
 	}
-	if !t.diagonal() {
-		columns, err := t.panel(ctx, s, t.Columns, t.ColumnPanel)
-		if err != nil {
-			return err
-		}
-		kernel.Multiply(products, rows, columns.T())
-		kernel.Weigh(t.Weights, products.Data, products.Data, t.rule, &t.extremes)
-		return ctx.Err()
+	if t.diagonal() {
+		correlation.Within(dst, rows)
+		return nil
 	}
-	if whole := measureOf[T](t.Graph).whole; whole == nil {
-		correlation.Within(products, rows)
-	} else {
-		a := t.Graph.GetActivations()
-		x, err := array.Range(ctx, s, a.GetValues(), 0, len(rows.Data), rows.Data)
-		if err != nil {
-			return err
-		}
-		whole(products.Data, x, rows.Cols, rows.Rows, a.GetTransposed())
+	columns, err := t.panel(ctx, s, t.Columns, t.ColumnPanel)
+	if err == nil {
+		kernel.Multiply(dst, rows, columns.T())
 	}
-	if kernel.Condense(t.Weights, products, t.rule, &t.extremes); !t.extremes.Finite() {
+	return err
+}
+
+func (t *Tile[T]) checkDependences(ctx context.Context) error {
+	if !t.extremes.Finite() {
 		return errors.New("the dependences between these activations are not finite")
 	}
 	return ctx.Err()

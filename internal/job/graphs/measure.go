@@ -11,8 +11,8 @@ import (
 type measure[T kernel.Float] struct {
 	// rescore rewrites one neuron's samples, which are finite and not all equal, before they are correlated.
 	rescore func(samples []T)
-	// whole sets the part of dst above the diagonal, in one piece, from finite activations.
-	whole func(dst, x []T, samples, neurons int, transposed bool)
+	// whole sets the part of dst above the diagonal, in one piece, from neurons x samples.
+	whole func(dst, x kernel.Matrix[T]) (dead []int32, err error)
 	// wholeMemory returns the bytes that whole needs beside its arguments.
 	wholeMemory func(samples, neurons int64) int64
 }
@@ -23,13 +23,9 @@ func measureOf[T kernel.Float](g *pb.Graph) measure[T] {
 	case pb.Measure_MEASURE_SPEARMAN:
 		return measure[T]{rescore: new(rank.Sorter[T]).Midranks}
 	case pb.Measure_MEASURE_PARTIAL:
-		return measure[T]{whole: correlation.Partial[T], wholeMemory: func(samples, neurons int64) int64 {
-			return 8 * (samples*(neurons+33) + neurons*(2*neurons+33))
-		}}
+		return measure[T]{whole: correlation.Partial[T], wholeMemory: correlation.PartialMemory}
 	case pb.Measure_MEASURE_MUTUAL_INFORMATION:
-		return measure[T]{whole: correlation.MutualInformation[T], wholeMemory: func(samples, neurons int64) int64 {
-			return (samples + 64) * (neurons + 280)
-		}}
+		return measure[T]{whole: correlation.MutualInformation[T], wholeMemory: correlation.MutualInformationMemory}
 	default:
 		return measure[T]{}
 	}
