@@ -9,7 +9,7 @@ import (
 
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/clustering"
-	"github.com/connectome/connectome/internal/inference"
+	"github.com/connectome/connectome/internal/design"
 	"github.com/connectome/connectome/internal/input"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -62,11 +62,11 @@ type GroupTest struct {
 func (c *Client) Test(ctx context.Context, in Inputs, o TestOptions) (*GroupTest, error) {
 	needs := input.Needs{Aligned: o.aligned(), EqualSamples: true, Tables: tablesOf(o.Labels, o.Subjects, o.Strata)}
 	return analyse(ctx, c, in, needs, "", func(s Session, set *input.Set) (*GroupTest, error) {
-		design, err := o.design(set)
+		d, err := o.design(set)
 		if err != nil {
 			return nil, err
 		}
-		spec := &pb.GroupTestJob{Comparison: o.of(set), Design: design, Permutations: int64(o.Permutations), Seed: o.Seed, Embed: o.Embed}
+		spec := &pb.GroupTestJob{Comparison: o.of(set), Design: d, Permutations: int64(o.Permutations), Seed: o.Seed, Embed: o.Embed}
 		answer, err := execute[*pb.GroupTestResult](ctx, s, spec)
 		if err != nil {
 			return nil, err
@@ -74,10 +74,10 @@ func (c *Client) Test(ctx context.Context, in Inputs, o TestOptions) (*GroupTest
 		result := &GroupTest{
 			Members: c.describe(set, answer.GetNotes()), Statistic: answer.GetBetween() / answer.GetWithin(), P: answer.GetP(),
 			Between: answer.GetBetween(), Within: answer.GetWithin(),
-			Permutations: int(answer.GetPermutations()), Extreme: int(answer.GetExtreme()), Exact: answer.GetExact(), Paired: design.GetPaired(),
-			Labels: design.GetGroups(), Subjects: design.GetSubjects(), Embedding: pointsOf(answer.GetEmbedding()),
+			Permutations: int(answer.GetPermutations()), Extreme: int(answer.GetExtreme()), Exact: answer.GetExact(), Paired: d.GetPaired(),
+			Labels: d.GetGroups(), Subjects: d.GetSubjects(), Embedding: pointsOf(answer.GetEmbedding()),
 		}
-		leftOut, err := inference.Design{Groups: design.GetGroups(), Subjects: design.GetSubjects(), Strata: design.GetStrata(), Paired: design.GetPaired()}.LeftOut()
+		leftOut, err := design.Design{Groups: d.GetGroups(), Subjects: d.GetSubjects(), Strata: d.GetStrata(), Paired: d.GetPaired()}.LeftOut()
 		if leftOut != nil {
 			result.LeftOut = clustering.Pick(result.Names, leftOut)
 			c.notef("one group has more scans or windows for each subject than another, which would bias the test, so it leaves out %s", listSome(result.LeftOut, 3))

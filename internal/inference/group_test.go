@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/connectome/connectome/internal/design"
 	"github.com/connectome/connectome/internal/seed"
 )
 
@@ -42,7 +43,7 @@ func noise(rng *rand.Rand, n int) []float64 {
 
 func TestAgreesWithSciPy(t *testing.T) {
 	var cases []struct {
-		Design
+		design.Design
 		Squared      []float64
 		Statistic, P float64
 		Count        int
@@ -52,10 +53,10 @@ func TestAgreesWithSciPy(t *testing.T) {
 	}
 	for i, c := range cases {
 		test := must(NewGroupTest(c.Squared, c.Design))
-		count := int(must(c.Labellings()))
+		count := int(test.layout.Labellings())
 		p := P(must(test.Enumerate(t.Context())), count, true)
-		if count != c.Count || math.Abs(p-c.P) > 1e-12 || math.Abs(test.Statistic()-c.Statistic) > 1e-12 {
-			t.Errorf("case %d: got %v, p %v of %d; want %v, p %v of %d", i, test.Statistic(), p, count, c.Statistic, c.P, c.Count)
+		if count != c.Count || math.Abs(p-c.P) > 1e-12 || math.Abs(test.statistic()-c.Statistic) > 1e-12 {
+			t.Errorf("case %d: got %v, p %v of %d; want %v, p %v of %d", i, test.statistic(), p, count, c.Statistic, c.P, c.Count)
 		}
 		const draws = 20000
 		sampled := P(must(test.Sample(t.Context(), draws, seed.Rand(1, i))), draws, false)
@@ -68,7 +69,7 @@ func TestAgreesWithSciPy(t *testing.T) {
 // Subjects and sites differ far more than noise, and groups not at all. A test that moved single scans, or moved
 // labels across sites, would reject nearly always.
 func TestHoldsItsLevel(t *testing.T) {
-	d := Design{Groups: letters("aaaaaaabbbbbbbbbbaaa"), Subjects: letters("0001122344566677899x"), Strata: letters("sssssssssstttttttttt")}
+	d := design.Design{Groups: letters("aaaaaaabbbbbbbbbbaaa"), Subjects: letters("0001122344566677899x"), Strata: letters("sssssssssstttttttttt")}
 	const rounds = 600
 	rejected := 0
 	for round := range rounds {
@@ -89,7 +90,7 @@ func TestHoldsItsLevel(t *testing.T) {
 // The hardest case for unequal numbers of scans: all variation is between scans, and the small group has the fewest.
 // Weighing subjects equally is not enough here: alone, it rejects a tenth of the time.
 func TestHoldsItsLevelWhenOneGroupHasMoreScans(t *testing.T) {
-	var d Design
+	var d design.Design
 	for subject := range 24 {
 		group, scans := "patient", 1
 		if subject >= 5 {
@@ -117,57 +118,44 @@ func TestHoldsItsLevelWhenOneGroupHasMoreScans(t *testing.T) {
 }
 
 func TestSubjectsWeighTheSame(t *testing.T) {
-	once := must(NewGroupTest(onLine(1, 2, 4, 8), Design{Groups: letters("aabb")}))
-	repeated := must(NewGroupTest(onLine(1, 1, 1, 2, 4, 8, 8, 8), Design{Groups: letters("aaaabbbb"), Subjects: letters("11123444")}))
-	if once.Statistic() != repeated.Statistic() {
-		t.Errorf("copies of scans move the statistic from %v to %v", once.Statistic(), repeated.Statistic())
+	once := must(NewGroupTest(onLine(1, 2, 4, 8), design.Design{Groups: letters("aabb")}))
+	repeated := must(NewGroupTest(onLine(1, 1, 1, 2, 4, 8, 8, 8), design.Design{Groups: letters("aaaabbbb"), Subjects: letters("11123444")}))
+	if once.statistic() != repeated.statistic() {
+		t.Errorf("copies of scans move the statistic from %v to %v", once.statistic(), repeated.statistic())
 	}
 }
 
-func TestLeavesOutOnlyWhatUnbalancesTheGroups(t *testing.T) {
-	for _, c := range []struct {
-		Design
-		want string
-	}{
-		{Design{Groups: letters("aaaabbbb"), Subjects: letters("11123444")}, "[]"},
-		{Design{Groups: letters("aaaaaabbbb"), Subjects: letters("1112223344")}, "[2 5]"},
-		{Design{Groups: letters("aabaabb"), Subjects: letters("1112222"), Paired: true}, "[1]"},
-	} {
-		if got := fmt.Sprint(must(c.LeftOut())); got != c.want {
-			t.Errorf("%v: got %s, want %s", c.Design, got, c.want)
-		}
-	}
-}
+func (t *GroupTest) statistic() float64 { return t.observed.between / t.observed.within }
 
-// Past cachedUnits the sums run in another order. One member that is far from the rest decides every labelling.
+// One member that is far from the rest decides every labelling.
 func TestManyMembers(t *testing.T) {
-	const n, draws = cachedUnits + 80, 2000
+	const n, draws = 400, 2000
 	points, groups := noise(seed.Rand(3), n), make([]string, n)
 	for i := range groups {
 		groups[i] = "aabbbccccc"[i%10:][:1]
 	}
 	points[0] = 1e4
 	// It adds least to the pairs within groups when it is in the smallest, where a fifth of the labellings put it.
-	test := must(NewGroupTest(onLine(points...), Design{Groups: groups}))
+	test := must(NewGroupTest(onLine(points...), design.Design{Groups: groups}))
 	if p := P(must(test.Sample(t.Context(), draws, seed.Rand(4))), draws, false); p > 0.24 {
 		t.Errorf("in the smallest group: p is %v", p)
 	}
 	points[0], points[9] = points[9], points[0]
-	test = must(NewGroupTest(onLine(points...), Design{Groups: groups}))
+	test = must(NewGroupTest(onLine(points...), design.Design{Groups: groups}))
 	if p := P(must(test.Sample(t.Context(), draws, seed.Rand(4))), draws, false); p < 0.45 {
 		t.Errorf("in the largest group: p is %v", p)
 	}
 }
 
 func TestGroupsWithoutSpread(t *testing.T) {
-	test := must(NewGroupTest(onLine(0.1, 0.1, 0.1, 0.7, 0.7, 0.7), Design{Groups: letters("aaabbb")}))
-	if extreme := must(test.Enumerate(t.Context())); extreme != 2 || !math.IsInf(test.Statistic(), 1) {
-		t.Errorf("statistic %v, with %d labellings as extreme", test.Statistic(), extreme)
+	test := must(NewGroupTest(onLine(0.1, 0.1, 0.1, 0.7, 0.7, 0.7), design.Design{Groups: letters("aaabbb")}))
+	if extreme := must(test.Enumerate(t.Context())); extreme != 2 || !math.IsInf(test.statistic(), 1) {
+		t.Errorf("statistic %v, with %d labellings as extreme", test.statistic(), extreme)
 	}
 }
 
 func TestRefusesWhatCannotBeTested(t *testing.T) {
-	for want, d := range map[string]Design{
+	for want, d := range map[string]design.Design{
 		"the same label":    {Groups: letters("aaaa")},
 		"no two members":    {Groups: letters("abcd")},
 		"only one subject":  {Groups: letters("aabb"), Subjects: letters("1122")},
@@ -187,7 +175,7 @@ func TestRefusesWhatCannotBeTested(t *testing.T) {
 func BenchmarkTenThousandPermutations(b *testing.B) {
 	for _, groups := range []int{2, 3, 10} {
 		b.Run(fmt.Sprint(groups, " groups"), func(b *testing.B) {
-			var d Design
+			var d design.Design
 			for i := range 200 {
 				d.Groups = append(d.Groups, fmt.Sprint(i%groups))
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/design"
 	"github.com/connectome/connectome/internal/inference"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/seed"
@@ -65,15 +66,18 @@ func planTest(r job.Runner, spec *pb.GroupTestJob) (*pb.GroupTestResult, error) 
 	if permutations < 1 || permutations > MaxPermutations {
 		return nil, fmt.Errorf("the number of permutations must be from 1 to %d, not %d", MaxPermutations, permutations)
 	}
-	labellings, err := designOf(spec.GetDesign()).Labellings()
-	if labellings <= float64(permutations) {
-		return &pb.GroupTestResult{Permutations: int64(labellings), Exact: true}, err
+	layout, err := designOf(spec.GetDesign()).Layout()
+	if err != nil {
+		return nil, err
 	}
-	return &pb.GroupTestResult{Permutations: permutations}, err
+	if labellings := layout.Labellings(); labellings <= float64(permutations) {
+		return &pb.GroupTestResult{Permutations: int64(labellings), Exact: true}, nil
+	}
+	return &pb.GroupTestResult{Permutations: permutations}, nil
 }
 
-func designOf(d *pb.Design) inference.Design {
-	return inference.Design{Groups: d.GetGroups(), Subjects: d.GetSubjects(), Strata: d.GetStrata(), Paired: d.GetPaired()}
+func designOf(d *pb.Design) design.Design {
+	return design.Design{Groups: d.GetGroups(), Subjects: d.GetSubjects(), Strata: d.GetStrata(), Paired: d.GetPaired()}
 }
 
 // permutationTasks splits the draws by their number alone, so that the p-value does not depend on the workers.
