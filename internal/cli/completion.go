@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"reflect"
 
 	"github.com/alecthomas/kong"
 	kongcompletion "github.com/jotaen/kong-completion"
@@ -54,7 +55,7 @@ func answerShell(parser *kong.Kong) (asked bool, err error) {
 // predictWords offers the values of each [wordFlag].
 func predictWords(command complete.Command, node *kong.Node) {
 	for _, flag := range node.Flags {
-		if enum, ok := flag.Target.Interface().(interface{ words() []string }); ok {
+		if enum, ok := reflect.TypeAssert[interface{ words() []string }](flag.Target); ok {
 			command.GlobalFlags["--"+flag.Name] = complete.PredictSet(enum.words()...)
 		}
 	}

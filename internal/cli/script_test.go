@@ -9,7 +9,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"connectome": func() { os.Exit(Main()) }})
+	testscript.Main(m, map[string]func(){"connectome": func() { os.Exit(Main()) }, "as-shown": asShown})
 }
 
 // TestScripts runs testdata/*.txtar: what a user types, and what must come of it.
