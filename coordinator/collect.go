@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/connectome/connectome/internal/store"
@@ -17,22 +20,33 @@ import (
 const uploadGrace = time.Hour
 
 // A collection deletes old jobs, then the task records of no job that is left, then the blobs of no record that is left.
-// It runs beside jobs. Should it take what one is just reaching for, the job treats that as any other loss.
+// It runs beside jobs, and leaves them what they reach for.
 type collection struct {
 	t       *term
+	running []*activeJob    // when it began
 	kept    map[string]bool // the ids of jobs
 	needed  map[string]bool // the digests of blobs
 	deleted *pb.CollectResponse
 }
 
 func (t *term) collect(ctx context.Context, age time.Duration) (*pb.CollectResponse, error) {
-	c := &collection{t: t, kept: map[string]bool{}, needed: map[string]bool{}, deleted: &pb.CollectResponse{}}
+	t.collecting.Lock()
+	defer t.collecting.Unlock()
+	t.accepting.Lock()
+	defer t.records.reused.track()()
+	t.accepting.Unlock()
+
+	c := &collection{t: t, running: t.active(), kept: map[string]bool{}, needed: map[string]bool{}, deleted: &pb.CollectResponse{}}
 	c.needed[store.Name(probeText(t.records.leaderKey)).GetDigest()] = true
 	now := time.Now()
 	if err := c.sweepJobs(ctx, now.Add(-age)); err != nil {
 		return nil, err
 	}
 	if err := c.sweepTasks(ctx); err != nil {
+		return nil, err
+	}
+	// Reclaiming comes first, since it waits for its own compaction to finish.
+	if err := errors.Join(t.records.space.reclaim(ctx, 0), t.records.space.compact(ctx)); err != nil {
 		return nil, err
 	}
 	grace := uploadGrace
@@ -43,7 +57,7 @@ func (t *term) collect(ctx context.Context, age time.Duration) (*pb.CollectRespo
 		return nil, err
 	}
 	t.log.Info("collected", "jobs", c.deleted.GetJobs(), "tasks", c.deleted.GetTasks(), "blobs", c.deleted.GetBlobs())
-	return c.deleted, t.records.compact(ctx)
+	return c.deleted, nil
 }
 
 func (c *collection) sweepJobs(ctx context.Context, before time.Time) error {
@@ -73,18 +87,6 @@ func (c *collection) keepJob(ctx context.Context, id string) error {
 	return err
 }
 
-// keepNewJobs keeps the jobs that have been accepted since the collection began, whose inputs may be old blobs.
-func (c *collection) keepNewJobs(ctx context.Context) error {
-	for _, j := range c.t.active() {
-		if !c.kept[j.id] {
-			if err := c.keepJob(ctx, j.id); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // deleteJob spares a job that has been submitted again since it was listed.
 func (c *collection) deleteJob(ctx context.Context, listed *pb.Job) error {
 	r, id := c.t.records, listed.GetId()
@@ -110,7 +112,7 @@ func (c *collection) keep(ctx context.Context, record *pb.Record) error {
 }
 
 func (c *collection) pinned(digest string) bool {
-	return slices.ContainsFunc(c.t.active(), func(j *activeJob) bool { return j.pins(digest) })
+	return slices.ContainsFunc(append(c.t.active(), c.running...), func(j *activeJob) bool { return j.pins(digest) })
 }
 
 func (c *collection) sweepTasks(ctx context.Context) error {
@@ -137,31 +139,44 @@ func (c *collection) sweepTasks(ctx context.Context) error {
 
 func (c *collection) sweepBlobs(ctx context.Context, before time.Time) error {
 	r := c.t.records
-	var fenced time.Time
+	var checked time.Time
 	for entry, err := range r.blobs.List(ctx) {
 		if err != nil {
 			return err
 		}
-		if c.needed[entry.Name] || !entry.Written.Before(before) {
+		if c.needed[entry.Name] || !entry.Written.Before(before) || c.pinned(entry.Name) {
 			continue
 		}
-		if err := c.keepNewJobs(ctx); err != nil {
-			return err
-		}
-		if c.needed[entry.Name] || c.pinned(entry.Name) {
-			continue
-		}
-		if time.Since(fenced) > 100*time.Millisecond { // the store cannot check the term, so etcd is asked just before
-			if err := r.write(ctx); err != nil {
+		if time.Since(checked) > 100*time.Millisecond {
+			if err := c.mayDelete(ctx); err != nil {
 				return err
 			}
-			fenced = time.Now()
+			checked = time.Now()
 		}
-		if err := r.blobs.Delete(ctx, entry); err != nil {
+		if err := r.reused.unlessSpared(entry.Name, func() error {
+			c.deleted.Blobs++
+			c.deleted.Bytes += entry.Size
+			return r.blobs.Delete(ctx, entry)
+		}); err != nil {
 			return err
 		}
-		c.deleted.Blobs++
-		c.deleted.Bytes += entry.Size
 	}
 	return nil
+}
+
+// mayDelete checks that this coordinator still leads, which the store cannot, and that no other cluster uses the store.
+func (c *collection) mayDelete(ctx context.Context) error {
+	r := c.t.records
+	enrolled, err := r.blobs.Clusters(ctx)
+	if err != nil {
+		return err
+	}
+	if others := slices.DeleteFunc(enrolled, func(id string) bool { return id == r.cluster }); len(others) > 0 {
+		place, _, _ := strings.Cut(r.location, "?")
+		return status.Errorf(codes.FailedPrecondition,
+			"%d jobs and %d tasks are deleted, but their blobs stay, since other clusters have used this store: %s. "+
+				"If one is gone for good, delete its file in %s/%s and collect again",
+			c.deleted.GetJobs(), c.deleted.GetTasks(), strings.Join(others, ", "), place, store.ClustersFolder)
+	}
+	return r.write(ctx)
 }

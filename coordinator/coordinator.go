@@ -43,6 +43,8 @@ type Config struct {
 	// Etcd is embedded if it has no endpoints, and then serves workers at EtcdListen.
 	Etcd       etcd.Config
 	EtcdListen string
+	// EtcdQuota is the bytes that the embedded etcd may hold. The default is 8 GiB.
+	EtcdQuota int64
 
 	Log hclog.Logger
 	// Metrics may be nil.

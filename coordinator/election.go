@@ -19,14 +19,18 @@ const candidateKeys = "coordinators/"
 
 // standForElection leads whenever it may, until ctx ends or etcd refuses for good.
 func (c *Coordinator) standForElection(ctx context.Context) error {
+	space := &etcdSpace{etcd: c.etcd, site: c.config.Etcd.CA != ""}
 	for {
+		if err := space.reclaim(ctx, 0); err != nil && ctx.Err() == nil { // a full etcd grants no lease
+			c.log.Warn("etcd may be full", "error", err)
+		}
 		key := c.etcd.Key(candidateKeys + rand.Text())
 		err := c.etcd.Hold(ctx, key, c.address, func(ctx context.Context) error {
 			revision, err := c.awaitTurn(ctx, key)
 			if err != nil {
 				return err
 			}
-			return c.lead(ctx, &records{etcd: c.etcd, blobs: c.blobs, siteEtcd: c.config.Etcd.CA != "", leaderKey: key, term: revision})
+			return c.lead(ctx, &records{etcd: c.etcd, space: space, blobs: c.blobs, location: c.Store(), leaderKey: key, term: revision})
 		})
 		if ctx.Err() != nil || !errors.Is(err, etcd.ErrLeaseLost) {
 			return err

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3client"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3rpc"
+	"go.etcd.io/etcd/server/v3/storage/datadir"
 	"google.golang.org/grpc"
 
 	"github.com/connectome/connectome/internal/certs"
@@ -20,6 +22,9 @@ import (
 	"github.com/connectome/connectome/internal/logging"
 	"github.com/connectome/connectome/internal/rpc"
 )
+
+// defaultQuota is the most that etcd suggests.
+const defaultQuota = 8 << 30
 
 // An embeddedEtcd is a cluster of one member inside the coordinator. It opens no port of its own making: its gRPC service
 // is served here, so that it checks roles like every other link, and has no HTTP side.
@@ -62,7 +67,9 @@ func embedEtcd(ctx context.Context, config Config, id *certs.Identity) (_ *embed
 
 	// The lock shows that no earlier leader lives, and no standby can outlive this etcd, so a short lease would gain nothing.
 	config.Etcd.Lease, config.Etcd.Endpoints = 5*time.Minute, []string{address}
-	e.client = etcd.Wrap(v3client.New(e.member.Server), config.Etcd, config.Log)
+	inner := v3client.New(e.member.Server)
+	inner.Maintenance = defragmenter{inner.Maintenance, e.member}
+	e.client = etcd.Wrap(inner, config.Etcd, config.Log)
 	_, err = e.client.Do(ctx, clientv3.OpDelete(e.client.Key(candidateKeys), clientv3.WithPrefix()))
 	return e, err
 }
@@ -73,7 +80,11 @@ func (e *embeddedEtcd) start(ctx context.Context, config Config) (err error) {
 	c.InitialCluster = c.InitialClusterFromName(c.Name)
 	c.ListenPeerUrls, c.ListenClientUrls = nil, nil
 	c.TickMs, c.ElectionMs = 20, 100 // a lone member need not wait for votes
-	c.QuotaBackendBytes = 8 << 30
+	c.QuotaBackendBytes = cmp.Or(config.EtcdQuota, defaultQuota)
+	if database, err := os.Stat(datadir.ToBackendFileName(c.Dir)); err == nil {
+		// A full one needs room to elect this coordinator, or nobody could collect.
+		c.QuotaBackendBytes = max(c.QuotaBackendBytes, database.Size()+c.QuotaBackendBytes/16)
+	}
 	c.SnapshotCount, c.SnapshotCatchUpEntries = 500, 10 // entries are large, and stay in memory until a snapshot
 	c.ZapLoggerBuilder = embed.NewZapLoggerBuilder(logging.Zap(config.Log.Named("etcd")))
 	if e.member, err = embed.StartEtcd(c); err != nil {
@@ -87,6 +98,16 @@ func (e *embeddedEtcd) start(ctx context.Context, config Config) (err error) {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// A defragmenter mends etcd's in-process client, whose own Defragment panics for want of a health service to notify.
+type defragmenter struct {
+	clientv3.Maintenance
+	member *embed.Etcd
+}
+
+func (d defragmenter) Defragment(context.Context, string) (*clientv3.DefragmentResponse, error) {
+	return &clientv3.DefragmentResponse{}, d.member.Server.Defragment()
 }
 
 var errEtcdStopped = errors.New("the embedded etcd stopped")

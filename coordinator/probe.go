@@ -3,6 +3,7 @@ package coordinator
 import (
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/connectome/connectome/internal/rpc"
@@ -13,11 +14,17 @@ import (
 // A probe is a blob that a leader keeps in its store, by which workers and standbys tell that theirs is the same one.
 func probeText(leaderKey string) []byte { return []byte("the store of " + leaderKey) }
 
+// putProbe first enrols the cluster in the store, so that no other one collects there.
 func (r *records) putProbe(ctx context.Context) (*pb.Blob, error) {
 	text := probeText(r.leaderKey)
 	blob := store.Name(text)
 	if present, err := r.blobs.Has(ctx, blob); present || err != nil {
 		return blob, err
+	}
+	host, _ := os.Hostname()
+	note := fmt.Sprintf("The cluster with the prefix %s in etcd, led from %s since %s.\n", r.etcd.Key(""), host, time.Now().Format(time.RFC3339))
+	if err := r.blobs.Enrol(ctx, r.cluster, note); err != nil {
+		return nil, err
 	}
 	return r.blobs.Put(ctx, text)
 }

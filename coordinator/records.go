@@ -2,23 +2,22 @@ package coordinator
 
 import (
 	"context"
-	"errors"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
 
-	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/connectome/connectome/internal/etcd"
 	"github.com/connectome/connectome/internal/store"
-	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
 // The keys in etcd, after the cluster's prefix.
 const (
 	formatKey  = "format"
+	clusterKey = "cluster"  // a random id, under which the cluster is enrolled in its store
 	jobKeys    = "jobs/"    // + id: a pb.Job
 	specKeys   = "specs/"   // + id: a pb.Record of an Any
 	resultKeys = "results/" // + id: a pb.Record of an Any
@@ -38,9 +37,12 @@ const (
 
 // records is the durable state, as one leader reads and writes it.
 type records struct {
-	etcd     *etcd.Client
-	blobs    store.Managed
-	siteEtcd bool
+	etcd  *etcd.Client
+	space *etcdSpace
+	blobs store.Managed
+	// location is the store's folder or URL, and cluster the id under which it knows this cluster.
+	location, cluster string
+	reused            reusedBlobs
 	// Every write requires that leaderKey still exists, as created at the revision term.
 	leaderKey string
 	term      int64
@@ -61,7 +63,7 @@ func (r *records) fenced(ctx context.Context, operations ...clientv3.Op) (*clien
 
 // write applies operations that are safe to repeat, even late.
 func (r *records) write(ctx context.Context, operations ...clientv3.Op) error {
-	return r.etcd.Retry(ctx, func(ctx context.Context) error {
+	return r.space.retry(ctx, func(ctx context.Context) error {
 		_, err := r.fenced(ctx, operations...)
 		return err
 	})
@@ -71,7 +73,7 @@ func (r *records) write(ctx context.Context, operations ...clientv3.Op) error {
 // so each requires that the job is as it was just before, and cannot undo a later change.
 func (r *records) writeJob(ctx context.Context, id string, operations ...clientv3.Op) error {
 	key := r.etcd.Key(jobKeys + id)
-	return r.etcd.Retry(ctx, func(ctx context.Context) error {
+	return r.space.retry(ctx, func(ctx context.Context) error {
 		for {
 			before, err := r.etcd.Get(ctx, key, clientv3.WithKeysOnly())
 			if err != nil {
@@ -154,79 +156,31 @@ func decode[M proto.Message](key, value []byte) (M, error) {
 	return m, nil
 }
 
-// checkFormat marks a new cluster with this version's format, and refuses any other.
-func (r *records) checkFormat(ctx context.Context) error {
-	key := r.etcd.Key(formatKey)
-	response, err := r.etcd.Do(ctx, clientv3.OpGet(key))
+// establish gives a new cluster this version's format and an id, refuses any other format, and reads the id.
+func (r *records) establish(ctx context.Context) error {
+	format, err := r.setOnce(ctx, formatKey, formatVersion)
 	if err != nil {
 		return err
 	}
-	if len(response.Get().Kvs) == 0 {
-		return r.write(ctx, clientv3.OpPut(key, formatVersion))
+	if format != formatVersion {
+		return fmt.Errorf("etcd: %s is %q, and this version reads format %s; run the version that wrote it", r.etcd.Key(formatKey), format, formatVersion)
 	}
-	if found := string(response.Get().Kvs[0].Value); found != formatVersion {
-		return fmt.Errorf("etcd: %s is %q, and this version reads format %s; run the version that wrote it", key, found, formatVersion)
-	}
-	return nil
+	r.cluster, err = r.setOnce(ctx, clusterKey, rand.Text())
+	return err
 }
 
-// compact drops etcd's history, which nothing here reads, unless that etcd is a site's own.
-func (r *records) compact(ctx context.Context) error {
-	if r.siteEtcd {
-		return nil
-	}
-	return r.etcd.Retry(ctx, func(ctx context.Context) error {
-		response, err := r.fenced(ctx)
+// setOnce gives a key a value unless it has one, and returns the one that stands.
+func (r *records) setOnce(ctx context.Context, name, value string) (string, error) {
+	for key := r.etcd.Key(name); ; {
+		response, err := r.etcd.Do(ctx, clientv3.OpGet(key))
 		if err != nil {
-			return err
+			return "", err
+		} else if found := response.Get().Kvs; len(found) > 0 {
+			return string(found[0].Value), nil
 		}
-		if _, err = r.etcd.Compact(ctx, response.Header.Revision); errors.Is(err, rpctypes.ErrCompacted) {
-			return nil
-		}
-		return err
-	})
-}
-
-// pack returns what stands in etcd for a whole record: the record, or a pointer to it in the store if it is over limit bytes.
-func (r *records) pack(ctx context.Context, whole *pb.Record, limit int) (*pb.Record, error) {
-	if proto.Size(whole) <= limit {
-		return whole, nil
-	}
-	encoded, err := proto.Marshal(&pb.Record{Message: whole.GetMessage(), Blobs: whole.GetBlobs()})
-	if err != nil {
-		return nil, err
-	}
-	stored, err := r.blobs.Put(ctx, encoded)
-	return &pb.Record{Stored: stored, Job: whole.GetJob(), Salt: whole.GetSalt()}, err
-}
-
-// unpack undoes pack, in place.
-func (r *records) unpack(ctx context.Context, record *pb.Record) error {
-	if record.GetStored() == nil {
-		return nil
-	}
-	encoded, err := store.ReadAll(ctx, r.blobs, record.GetStored())
-	if err != nil {
-		return err
-	}
-	return proto.UnmarshalOptions{Merge: true}.Unmarshal(encoded, record)
-}
-
-// open unpacks a record, and fails with [store.ErrLost] unless all its blobs are there.
-func (r *records) open(ctx context.Context, record *pb.Record) error {
-	if err := r.unpack(ctx, record); err != nil {
-		return err
-	}
-	return r.require(ctx, record.GetBlobs())
-}
-
-func (r *records) require(ctx context.Context, blobs []*pb.Blob) error {
-	for _, blob := range blobs {
-		if present, err := r.blobs.Has(ctx, blob); err != nil {
-			return err
-		} else if !present {
-			return store.Lost(blob)
+		absent := clientv3.Compare(clientv3.CreateRevision(key), "=", 0)
+		if err := r.write(ctx, clientv3.OpTxn([]clientv3.Cmp{absent}, []clientv3.Op{clientv3.OpPut(key, value)}, nil)); err != nil {
+			return "", err
 		}
 	}
-	return nil
 }

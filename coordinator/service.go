@@ -66,6 +66,8 @@ func (s service) SubmitJob(ctx context.Context, request *pb.SubmitJobRequest) (*
 		if err != nil {
 			return nil, status.Error(codes.InvalidArgument, err.Error())
 		}
+		t.accepting.RLock()
+		defer t.accepting.RUnlock()
 		if err := t.records.require(ctx, spec.GetBlobs()); errors.Is(err, store.ErrLost) {
 			return nil, status.Errorf(codes.FailedPrecondition, "%v: upload it first", err)
 		} else if err != nil {

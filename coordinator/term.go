@@ -3,7 +3,6 @@ package coordinator
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"golang.org/x/sync/errgroup"
@@ -20,6 +19,10 @@ type term struct {
 	records *records
 	tasks   *dispatcher
 
+	// collecting lets one collection run at a time. It begins only while no job is between the check of its inputs and
+	// its record, which is when accepting is held for reading.
+	collecting sync.Mutex
+	accepting  sync.RWMutex
 	// admission orders the changes of jobs' states, each with its write to etcd.
 	admission sync.Mutex
 	// mu guards unfinished, which changes only under admission too.
@@ -31,7 +34,7 @@ type term struct {
 func (c *Coordinator) lead(ctx context.Context, r *records) error {
 	ctx, r.depose = context.WithCancelCause(ctx)
 	defer r.depose(nil)
-	if err := r.checkFormat(ctx); err != nil {
+	if err := r.establish(ctx); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -58,8 +61,8 @@ func (c *Coordinator) lead(ctx context.Context, r *records) error {
 }
 
 func (t *term) keepCompact(ctx context.Context) error {
-	for rpc.Pause(ctx, 5*time.Minute) {
-		if err := t.records.compact(ctx); err != nil && ctx.Err() == nil {
+	for rpc.Pause(ctx, compactInterval) {
+		if err := t.records.space.compact(ctx); err != nil && ctx.Err() == nil {
 			t.log.Warn("etcd was not compacted", "error", err)
 		}
 	}

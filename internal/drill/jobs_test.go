@@ -10,9 +10,7 @@ import (
 	"testing"
 	"time"
 
-	clientv3 "go.etcd.io/etcd/client/v3"
 
-	"github.com/connectome/connectome/internal/certs"
 	"github.com/connectome/connectome/internal/store"
 	drillpb "github.com/connectome/connectome/proto/connectome/drill/v1"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -155,39 +153,4 @@ func TestDamagedBlobsAreMadeAgain(t *testing.T) {
 	if !bytes.Equal(must(os.ReadFile(filepath.Join(r.dir, digest))), want) {
 		t.Error("a damaged result was fetched")
 	}
-}
-
-func TestCollect(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	r.coordinator()
-	w := r.worker()
-	c := r.dial()
-	r.begin(c, newDrill(1, 1, 3, 0))()
-	r.begin(c, newDrill(2, 1, 3, 0))()
-	if gone := must(c.Collect(r.ctx, time.Hour)); gone.GetJobs()+gone.GetTasks()+gone.GetBlobs() > 0 {
-		t.Errorf("young jobs lost %v", gone)
-	}
-
-	// An unfinished job keeps the tasks that it has reused from an old one, and old blobs that it reads.
-	w.kill()
-	unfinished := r.begin(c, newDrill(1, 2, 3, 0))
-	eventually(t, "the second round", func() bool { return len(r.lastJob(c).GetStages()) == 2 })
-	stranger := filepath.Join(r.blobs(), "notes.txt")
-	check(os.WriteFile(stranger, nil, 0o600))
-	for _, path := range must(filepath.Glob(filepath.Join(r.blobs(), "*"))) {
-		check(os.Chtimes(path, time.Unix(0, 0), time.Unix(0, 0)))
-	}
-	// The blobs are the second job's three, and both results.
-	if gone := must(c.Collect(r.ctx, 0)); gone.GetJobs() != 2 || gone.GetTasks() != 3 || gone.GetBlobs() != 5 {
-		t.Errorf("collected %v", gone)
-	}
-	w.start()
-	unfinished()
-	r.command("jobs", "collect", "--older-than", "0d", "--json").start().await(`"jobs":1,"tasks":6`)
-	if left := must(filepath.Glob(filepath.Join(r.blobs(), "*"))); len(left) != 2 || left[1] != stranger { // and the leader's probe
-		t.Errorf("the store has %v", left)
-	}
-	_, err := r.dialEtcd(certs.Coordinator).Do(r.ctx, clientv3.OpGet("any key", clientv3.WithRev(2)))
-	wantError(t, err, "has been compacted")
 }

@@ -87,6 +87,10 @@ func TestS3(t *testing.T) {
 	if gone := must(c.Collect(r.ctx, 0)); gone.GetBlobs() < 12 {
 		t.Errorf("collected %v", gone)
 	}
+	check(raw.WriteAll(r.ctx, "cluster/clusters/another", nil, nil))
+	must(c.Upload(r.ctx, input))
+	_, err = c.Collect(r.ctx, 0)
+	wantError(t, err, "other clusters have used this store: another.", "s3://lab/cluster/clusters ")
 	if !must(raw.Exists(r.ctx, "cluster/notes.txt")) {
 		t.Error("an object that is no blob was collected")
 	}

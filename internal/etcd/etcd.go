@@ -49,15 +49,16 @@ type Config struct {
 // Client is a link to etcd.
 type Client struct {
 	*clientv3.Client
-	prefix string
-	lease  time.Duration
-	log    hclog.Logger
+	members []string
+	prefix  string
+	lease   time.Duration
+	log     hclog.Logger
 }
 
 // Wrap returns a client that uses inner, with the prefix and the lease of config.
 func Wrap(inner *clientv3.Client, config Config, log hclog.Logger) *Client {
 	prefix := strings.TrimSuffix(cmp.Or(config.Prefix, "/connectome"), "/") + "/"
-	return &Client{inner, prefix, cmp.Or(config.Lease, DefaultLease), log.With("etcd", strings.Join(config.Endpoints, ","))}
+	return &Client{inner, config.Endpoints, prefix, cmp.Or(config.Lease, DefaultLease), log.With("etcd", strings.Join(config.Endpoints, ","))}
 }
 
 // Connect returns a client, without waiting for etcd to answer.
@@ -150,6 +151,7 @@ func passing(err error) bool {
 		errors.Is(err, context.DeadlineExceeded) || errors.Is(err, rpctypes.ErrTooManyRequests) ||
 		// etcd's client has fetched a new token by now.
 		errors.Is(err, rpctypes.ErrInvalidAuthToken) || errors.Is(err, rpctypes.ErrAuthOldRevision) ||
+		errors.Is(err, errAwaitingSpace) ||
 		// A member says this, with no code, while it hands over the lead.
 		rpctypes.ErrorDesc(err) == "raft proposal dropped"
 }

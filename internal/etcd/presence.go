@@ -23,7 +23,7 @@ func (c *Client) Hold(ctx context.Context, key, value string, use func(context.C
 		if err == nil {
 			lease = granted.ID
 		}
-		return err
+		return awaitSpace(err)
 	}); err != nil {
 		return err
 	}
@@ -35,7 +35,10 @@ func (c *Client) Hold(ctx context.Context, key, value string, use func(context.C
 		_, _ = c.Revoke(ctx, lease) // else it runs out
 	}()
 	go func() { cancel(c.renew(ctx, lease)) }()
-	if _, err := c.Do(ctx, clientv3.OpPut(key, value, clientv3.WithLease(lease))); errors.Is(err, rpctypes.ErrLeaseNotFound) {
+	if err := c.Retry(ctx, func(ctx context.Context) error {
+		_, err := c.Put(ctx, key, value, clientv3.WithLease(lease))
+		return awaitSpace(err)
+	}); errors.Is(err, rpctypes.ErrLeaseNotFound) {
 		return ErrLeaseLost
 	} else if err != nil {
 		return err

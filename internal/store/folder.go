@@ -182,6 +182,32 @@ func (s *Folder) Delete(_ context.Context, entry Entry) error {
 	return nil
 }
 
+// Enrol implements [Managed].
+func (s *Folder) Enrol(_ context.Context, cluster, note string) error {
+	dir := filepath.Join(s.dir, ClustersFolder)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return explain(err)
+	}
+	return explain(atomicfile.Write(filepath.Join(dir, cluster), 0o666, func(w io.Writer) error {
+		_, err := io.WriteString(w, note)
+		return err
+	}))
+}
+
+// Clusters implements [Managed].
+func (s *Folder) Clusters(context.Context) (ids []string, err error) {
+	files, err := os.ReadDir(filepath.Join(s.dir, ClustersFolder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, file := range files {
+		if !strings.HasPrefix(file.Name(), ".") {
+			ids = append(ids, file.Name())
+		}
+	}
+	return ids, explain(err)
+}
+
 // Close does nothing.
 func (s *Folder) Close() error { return nil }
 

@@ -64,8 +64,15 @@ type Managed interface {
 	List(ctx context.Context) iter.Seq2[Entry, error]
 	// Delete removes what List yielded.
 	Delete(ctx context.Context, entry Entry) error
+	// Enrol records that a cluster keeps blobs here, under its id and with a note for people.
+	Enrol(ctx context.Context, cluster, note string) error
+	// Clusters returns the ids that are enrolled.
+	Clusters(ctx context.Context) ([]string, error)
 	Close() error
 }
+
+// ClustersFolder has a file for each cluster that is enrolled in a store.
+const ClustersFolder = "clusters"
 
 // Entry is a file or an object in a store. A blob's name is its digest.
 type Entry struct {

@@ -165,8 +165,13 @@ func (s *Store) Free() int64 { return math.MaxInt64 }
 
 // List implements [store.Managed].
 func (s *Store) List(ctx context.Context) iter.Seq2[store.Entry, error] {
+	return s.list(ctx, "", store.IsDigest)
+}
+
+// list yields the objects in a folder whose names pass the test.
+func (s *Store) list(ctx context.Context, folder string, passes func(name string) bool) iter.Seq2[store.Entry, error] {
 	return func(yield func(store.Entry, error) bool) {
-		for objects := s.bucket.List(&blob.ListOptions{Delimiter: "/"}); ; {
+		for objects := s.bucket.List(&blob.ListOptions{Prefix: folder, Delimiter: "/"}); ; {
 			o, err := objects.Next(ctx)
 			if errors.Is(err, io.EOF) {
 				return
@@ -174,11 +179,27 @@ func (s *Store) List(ctx context.Context) iter.Seq2[store.Entry, error] {
 				yield(store.Entry{}, s.explain(err))
 				return
 			}
-			if store.IsDigest(o.Key) && !yield(store.Entry{Name: o.Key, Size: o.Size, Written: o.ModTime}, nil) {
+			if name := strings.TrimPrefix(o.Key, folder); passes(name) && !yield(store.Entry{Name: name, Size: o.Size, Written: o.ModTime}, nil) {
 				return
 			}
 		}
 	}
+}
+
+// Enrol implements [store.Managed].
+func (s *Store) Enrol(ctx context.Context, cluster, note string) error {
+	return s.explain(s.bucket.WriteAll(ctx, store.ClustersFolder+"/"+cluster, []byte(note), nil))
+}
+
+// Clusters implements [store.Managed].
+func (s *Store) Clusters(ctx context.Context) (ids []string, err error) {
+	for entry, err := range s.list(ctx, store.ClustersFolder+"/", func(name string) bool { return name != "" }) {
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, entry.Name)
+	}
+	return ids, nil
 }
 
 // Delete implements [store.Managed].
