@@ -18,8 +18,12 @@ type BinWord = [Bins]uint64
 // It is the product of two indicator matrices, at one bit an entry.
 func JointCounts(counts *[Bins * Bins]uint64, a, b []BinWord) {
 	b = b[:len(a)]
-	if level == AVX512 && cpu.X86.HasAVX512VPOPCNTDQ && len(a) > 0 {
-		jointCountsAVX512(counts, &a[0], &b[0], len(a))
+	switch {
+	case len(a) > 0 && level == AVX512 && cpu.X86.HasAVX512VPOPCNTDQ:
+		jointCountsAVX512F64(counts, &a[0], &b[0], len(a))
+		return
+	case len(a) > 0 && level >= AVX2:
+		jointCountsAVX2F64(counts, &a[0], &b[0], len(a))
 		return
 	}
 	for i := range Bins {

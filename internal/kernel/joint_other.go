@@ -2,4 +2,4 @@
 
 package kernel
 
-var jointCountsAVX512 func(counts *[Bins * Bins]uint64, a, b *BinWord, words int)
+var jointCountsAVX2F64, jointCountsAVX512F64 func(counts *[Bins * Bins]uint64, a, b *BinWord, words int)

@@ -3,4 +3,7 @@
 package kernel
 
 //go:noescape
-func jointCountsAVX512(counts *[64]uint64, a *[8]uint64, b *[8]uint64, words int)
+func jointCountsAVX2F64(counts *[64]uint64, a *[8]uint64, b *[8]uint64, words int)
+
+//go:noescape
+func jointCountsAVX512F64(counts *[64]uint64, a *[8]uint64, b *[8]uint64, words int)
