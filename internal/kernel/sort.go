@@ -13,15 +13,15 @@ import (
 // Sort puts x, which holds no NaN, in ascending order.
 //
 // It is a quicksort. Long ranges are split in place, short ones back and forth through a buffer, and the shortest are
-// sorted in registers, unless they are dense enough to count. The order of zeros of opposite signs is open.
+// sorted in registers. A range that fits the cache skips its splits if it is dense enough to count, or even enough to
+// deal into buckets. The order of zeros of opposite signs is open.
 func Sort[T Float](x []T) { SortWithin(x, T(math.Inf(-1)), T(math.Inf(1))) }
 
 // SortWithin is [Sort] for values that are known to lie from low to high, which saves it the splits that find that out.
 func SortWithin[T Float](x []T, low, high T) {
 	k := sortAt[level][sizeOf[T]()/8]
-	if k == nil || len(x) < 2 {
-		slices.Sort(x)
-		return
+	if k == nil {
+		k = portableSort[sizeOf[T]()/8]
 	}
 	s := sorter[T]{sortKernels: k, leaf: k.lanes << len(k.networks)}
 	if len(x) <= s.leaf {
@@ -73,6 +73,8 @@ type interval struct {
 	low, high float64
 	// even says that the last split fell near where it was meant to.
 	even bool
+	// lumpy says that the values of this range, or of one around it, have overrun a bucket.
+	lumpy bool
 	// patience is how many more splits may go wrong before the range is sorted another way.
 	patience int
 }
@@ -130,11 +132,13 @@ func around[T Float](in interval, pivot T, below int, aim float64) (left, right 
 	if middle := T(in.low/2 + high/2); middle == pivot || float64(middle) == in.low {
 		high = float64(neighbour(pivot, T(in.low)))
 	}
-	return interval{in.low, high, in.even, in.patience}, interval{float64(pivot), in.high, in.even, in.patience}
+	left, right = in, in
+	left.high, right.low = high, float64(pivot)
+	return left, right
 }
 
 func (s *sorter[T]) inPlace(x []T, in interval) {
-	for !s.byCounting(x, in) {
+	for !s.byCounting(x, in) && !s.byBuckets(x, &in) {
 		if len(x) <= len(s.buffer) || !(in.low < in.high) || in.patience <= 0 {
 			s.through(x, x, s.buffer[:min(len(x), len(s.buffer))], in)
 			return

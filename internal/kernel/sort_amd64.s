@@ -1856,93 +1856,93 @@ TEXT ·network2AVX512F32(SB), NOSPLIT, $0-24
 	VPCMPGTD     wordsb6e23229<>+64(SB), Z1, K1
 	VBLENDMPS    64(AX), Z0, K1, Z3
 	VMINPS       Z2, Z3, Z0
-	VMAXPS       Z3, Z2, Z1
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z1, Z0, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z1, Z0, Z3
+	VPTERNLOGD   $0x96, Z0, Z2, Z3
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z3, Z0, Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z2
+	VPERMI2PS    Z3, Z0, Z2
 	VMOVUPS      words407d6789<>+0(SB), Z0
-	VPERMPS      Z3, Z0, Z0
-	VMINPS       Z2, Z0, Z1
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
+	VPERMPS      Z2, Z0, Z0
+	VMINPS       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
 	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VMINPS       Z2, Z3, Z0
-	VMAXPS       Z3, Z2, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      words1eae4f0f<>+0(SB), Z1
-	VPERMPS      Z0, Z1, Z0
-	VMINPS       Z2, Z0, Z1
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
+	VPERMI2PS    Z0, Z2, Z3
+	VMINPS       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VUNPCKLPD    Z3, Z0, Z1
+	VUNPCKHPD    Z3, Z0, Z0
+	VMOVUPS      words1eae4f0f<>+0(SB), Z2
+	VPERMPS      Z0, Z2, Z0
+	VMINPS       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
 	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VMINPS       Z2, Z3, Z0
-	VMAXPS       Z3, Z2, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VUNPCKHPD    Z1, Z0, Z0
-	VMINPS       Z2, Z0, Z1
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
+	VPERMI2PS    Z0, Z2, Z3
+	VMINPS       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VUNPCKLPD    Z3, Z0, Z1
+	VUNPCKHPD    Z3, Z0, Z0
+	VMINPS       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
 	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
+	VPERMI2PS    Z0, Z2, Z3
 	VMOVUPS      words5621df1e<>+0(SB), Z0
 	VPERMPS      Z3, Z0, Z0
-	VMINPS       Z2, Z0, Z1
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
+	VMINPS       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
 	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VMINPS       Z2, Z3, Z0
-	VMAXPS       Z3, Z2, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VUNPCKHPD    Z1, Z0, Z0
-	VMINPS       Z2, Z0, Z1
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
+	VPERMI2PS    Z0, Z2, Z3
+	VMINPS       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VUNPCKLPD    Z3, Z0, Z1
+	VUNPCKHPD    Z3, Z0, Z0
+	VMINPS       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
 	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VMINPS       Z2, Z3, Z0
-	VMAXPS       Z3, Z2, Z1
-	VSHUFF64X2   $0x44, Z1, Z0, Z2
-	VSHUFF64X2   $0xee, Z1, Z0, Z0
-	VMOVUPS      wordsc3ea20b5<>+0(SB), Z1
-	VPERMPS      Z0, Z1, Z0
-	VMINPS       Z2, Z0, Z1
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
+	VPERMI2PS    Z0, Z2, Z3
+	VMINPS       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VSHUFF64X2   $0x44, Z3, Z0, Z1
+	VSHUFF64X2   $0xee, Z3, Z0, Z0
+	VMOVUPS      wordsc3ea20b5<>+0(SB), Z2
+	VPERMPS      Z0, Z2, Z0
+	VMINPS       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
 	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VMINPS       Z2, Z3, Z0
-	VMAXPS       Z3, Z2, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VUNPCKHPD    Z1, Z0, Z0
-	VMINPS       Z2, Z0, Z1
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
+	VPERMI2PS    Z0, Z2, Z3
+	VMINPS       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VUNPCKLPD    Z3, Z0, Z1
+	VUNPCKHPD    Z3, Z0, Z0
+	VMINPS       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
 	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VMINPS       Z2, Z3, Z0
-	VMAXPS       Z3, Z2, Z1
-	VSHUFF64X2   $0x44, Z1, Z0, Z2
-	VSHUFF64X2   $0xee, Z1, Z0, Z0
-	VMINPS       Z2, Z0, Z1
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
+	VPERMI2PS    Z0, Z2, Z3
+	VMINPS       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VSHUFF64X2   $0x44, Z3, Z0, Z1
+	VSHUFF64X2   $0xee, Z3, Z0, Z0
+	VMINPS       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
 	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VUNPCKLPD    Z3, Z2, Z0
-	VUNPCKHPD    Z3, Z2, Z1
+	VPERMI2PS    Z0, Z2, Z3
+	VUNPCKLPD    Z3, Z1, Z0
+	VUNPCKHPD    Z3, Z1, Z1
 	VSHUFF64X2   $0x44, Z1, Z0, Z2
 	VSHUFF64X2   $0xee, Z1, Z0, Z0
 	VUNPCKLPD    Z0, Z2, Z1
@@ -2053,100 +2053,100 @@ TEXT ·network4AVX512F32(SB), NOSPLIT, $0-24
 	VPCMPGTD     wordsb6e23229<>+192(SB), Z1, K1
 	VBLENDMPS    192(AX), Z0, K1, Z3
 	VMINPS       Z4, Z5, Z0
-	VMAXPS       Z5, Z4, Z1
-	VMINPS       Z2, Z3, Z4
-	VMAXPS       Z3, Z2, Z2
-	VMINPS       Z0, Z4, Z3
-	VMAXPS       Z4, Z0, Z0
-	VMINPS       Z1, Z2, Z4
-	VMAXPS       Z2, Z1, Z1
-	VMINPS       Z4, Z0, Z2
-	VMAXPS       Z0, Z4, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
-	VPERMI2PS    Z2, Z3, Z4
+	VPTERNLOGD   $0x96, Z0, Z4, Z5
+	VMINPS       Z2, Z3, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z3
+	VMINPS       Z0, Z1, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z1
+	VMINPS       Z5, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z5, Z3
+	VMINPS       Z0, Z1, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z1
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z4, Z2, Z0
 	VMOVUPS      words1e0063ac<>+0(SB), Z5
-	VPERMI2PS    Z2, Z3, Z5
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z1, Z0, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z1, Z0, Z3
-	VMOVUPS      words407d6789<>+0(SB), Z0
-	VPERMPS      Z3, Z0, Z1
-	VPERMPS      Z5, Z0, Z0
-	VMINPS       Z4, Z1, Z3
-	VMAXPS       Z1, Z4, Z1
-	VMINPS       Z2, Z0, Z4
-	VMAXPS       Z0, Z2, Z0
-	VMINPS       Z3, Z4, Z2
-	VMAXPS       Z4, Z3, Z3
-	VMINPS       Z1, Z0, Z4
-	VMAXPS       Z0, Z1, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z3, Z2, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z5
-	VPERMI2PS    Z3, Z2, Z5
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z0, Z4, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z0, Z4, Z3
-	VMINPS       Z1, Z5, Z0
-	VMAXPS       Z5, Z1, Z1
-	VMINPS       Z2, Z3, Z4
-	VMAXPS       Z3, Z2, Z2
-	VUNPCKLPD    Z1, Z0, Z3
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z4, Z1
-	VUNPCKHPD    Z2, Z4, Z2
-	VMOVUPS      words1eae4f0f<>+0(SB), Z4
-	VPERMPS      Z2, Z4, Z2
-	VPERMPS      Z0, Z4, Z0
-	VMINPS       Z3, Z2, Z4
-	VMAXPS       Z2, Z3, Z2
-	VMINPS       Z1, Z0, Z3
-	VMAXPS       Z0, Z1, Z0
-	VMINPS       Z4, Z3, Z1
-	VMAXPS       Z3, Z4, Z3
-	VMINPS       Z2, Z0, Z4
-	VMAXPS       Z0, Z2, Z0
+	VPERMI2PS    Z4, Z2, Z5
 	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
 	VPERMI2PS    Z3, Z1, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z5
-	VPERMI2PS    Z3, Z1, Z5
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z0, Z4, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z0, Z4, Z3
-	VMINPS       Z2, Z5, Z0
-	VMAXPS       Z5, Z2, Z2
-	VMINPS       Z1, Z3, Z4
-	VMAXPS       Z3, Z1, Z1
-	VUNPCKLPD    Z2, Z0, Z3
-	VUNPCKHPD    Z2, Z0, Z0
-	VUNPCKLPD    Z1, Z4, Z2
-	VUNPCKHPD    Z1, Z4, Z1
-	VMINPS       Z3, Z0, Z4
-	VMAXPS       Z0, Z3, Z0
-	VMINPS       Z2, Z1, Z3
-	VMAXPS       Z1, Z2, Z1
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z0, Z4, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z0, Z4, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z1, Z3, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z1, Z3, Z4
-	VMOVUPS      words5621df1e<>+0(SB), Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z4
+	VPERMI2PS    Z3, Z1, Z4
+	VMOVUPS      words407d6789<>+0(SB), Z1
 	VPERMPS      Z4, Z1, Z3
 	VPERMPS      Z5, Z1, Z1
-	VMINPS       Z2, Z3, Z4
-	VMAXPS       Z3, Z2, Z2
-	VMINPS       Z0, Z1, Z3
-	VMAXPS       Z1, Z0, Z0
+	VMINPS       Z0, Z3, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z3
+	VMINPS       Z2, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z2, Z1
+	VMINPS       Z4, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z0
+	VMINPS       Z3, Z1, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z1
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
+	VPERMI2PS    Z0, Z2, Z3
+	VMOVUPS      words1e0063ac<>+0(SB), Z5
+	VPERMI2PS    Z0, Z2, Z5
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z1, Z4, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z2
+	VPERMI2PS    Z1, Z4, Z2
+	VMINPS       Z3, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z3, Z5
+	VMINPS       Z0, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z2
+	VUNPCKLPD    Z5, Z1, Z0
+	VUNPCKHPD    Z5, Z1, Z1
+	VUNPCKLPD    Z2, Z3, Z4
+	VUNPCKHPD    Z2, Z3, Z2
+	VMOVUPS      words1eae4f0f<>+0(SB), Z3
+	VPERMPS      Z2, Z3, Z2
+	VPERMPS      Z1, Z3, Z1
+	VMINPS       Z0, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z2
+	VMINPS       Z4, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z1
+	VMINPS       Z3, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z0
+	VMINPS       Z2, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z2, Z1
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
+	VPERMI2PS    Z0, Z4, Z2
+	VMOVUPS      words1e0063ac<>+0(SB), Z5
+	VPERMI2PS    Z0, Z4, Z5
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z1, Z3, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z4
+	VPERMI2PS    Z1, Z3, Z4
+	VMINPS       Z2, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z5
+	VMINPS       Z0, Z4, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z4
+	VUNPCKLPD    Z5, Z1, Z0
+	VUNPCKHPD    Z5, Z1, Z1
+	VUNPCKLPD    Z4, Z2, Z3
+	VUNPCKHPD    Z4, Z2, Z2
+	VMINPS       Z0, Z1, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z1
+	VMINPS       Z3, Z2, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z2
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z1, Z4, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z1, Z4, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z2, Z0, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z4
+	VPERMI2PS    Z2, Z0, Z4
+	VMOVUPS      words5621df1e<>+0(SB), Z0
+	VPERMPS      Z4, Z0, Z2
+	VPERMPS      Z5, Z0, Z0
+	VMINPS       Z3, Z2, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z2
+	VMINPS       Z1, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z0
 	VMINPS       Z4, Z3, Z1
-	VMAXPS       Z3, Z4, Z3
+	VPTERNLOGD   $0x96, Z1, Z4, Z3
 	VMINPS       Z2, Z0, Z4
-	VMAXPS       Z0, Z2, Z0
+	VPTERNLOGD   $0x96, Z4, Z2, Z0
 	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
 	VPERMI2PS    Z3, Z1, Z2
 	VMOVUPS      words1e0063ac<>+0(SB), Z5
@@ -2156,114 +2156,114 @@ TEXT ·network4AVX512F32(SB), NOSPLIT, $0-24
 	VMOVUPS      words1e0063ac<>+0(SB), Z3
 	VPERMI2PS    Z0, Z4, Z3
 	VMINPS       Z2, Z5, Z0
-	VMAXPS       Z5, Z2, Z2
-	VMINPS       Z1, Z3, Z4
-	VMAXPS       Z3, Z1, Z1
-	VUNPCKLPD    Z2, Z0, Z3
-	VUNPCKHPD    Z2, Z0, Z0
-	VUNPCKLPD    Z1, Z4, Z2
-	VUNPCKHPD    Z1, Z4, Z1
-	VMINPS       Z3, Z0, Z4
-	VMAXPS       Z0, Z3, Z0
-	VMINPS       Z2, Z1, Z3
-	VMAXPS       Z1, Z2, Z1
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z0, Z4, Z2
+	VPTERNLOGD   $0x96, Z0, Z2, Z5
+	VMINPS       Z1, Z3, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z3
+	VUNPCKLPD    Z5, Z0, Z1
+	VUNPCKHPD    Z5, Z0, Z0
+	VUNPCKLPD    Z3, Z2, Z4
+	VUNPCKHPD    Z3, Z2, Z2
+	VMINPS       Z1, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z0
+	VMINPS       Z4, Z2, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z2
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z0, Z3, Z4
 	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z0, Z4, Z5
+	VPERMI2PS    Z0, Z3, Z5
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z1, Z3, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z1, Z3, Z4
-	VMINPS       Z2, Z5, Z1
-	VMAXPS       Z5, Z2, Z2
-	VMINPS       Z0, Z4, Z3
-	VMAXPS       Z4, Z0, Z0
-	VSHUFF64X2   $0x44, Z2, Z1, Z4
-	VSHUFF64X2   $0xee, Z2, Z1, Z1
-	VSHUFF64X2   $0x44, Z0, Z3, Z2
-	VSHUFF64X2   $0xee, Z0, Z3, Z0
+	VPERMI2PS    Z2, Z1, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z3
+	VPERMI2PS    Z2, Z1, Z3
+	VMINPS       Z4, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z5
+	VMINPS       Z0, Z3, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z3
+	VSHUFF64X2   $0x44, Z5, Z1, Z0
+	VSHUFF64X2   $0xee, Z5, Z1, Z1
+	VSHUFF64X2   $0x44, Z3, Z2, Z4
+	VSHUFF64X2   $0xee, Z3, Z2, Z2
 	VMOVUPS      wordsc3ea20b5<>+0(SB), Z3
-	VPERMPS      Z0, Z3, Z0
+	VPERMPS      Z2, Z3, Z2
 	VPERMPS      Z1, Z3, Z1
-	VMINPS       Z4, Z0, Z3
-	VMAXPS       Z0, Z4, Z0
-	VMINPS       Z2, Z1, Z4
-	VMAXPS       Z1, Z2, Z1
-	VMINPS       Z3, Z4, Z2
-	VMAXPS       Z4, Z3, Z3
-	VMINPS       Z0, Z1, Z4
-	VMAXPS       Z1, Z0, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z3, Z2, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z5
-	VPERMI2PS    Z3, Z2, Z5
+	VMINPS       Z0, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z2
+	VMINPS       Z4, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z1
+	VMINPS       Z3, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z0
+	VMINPS       Z2, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z2, Z1
 	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
 	VPERMI2PS    Z0, Z4, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z0, Z4, Z3
-	VMINPS       Z1, Z5, Z0
-	VMAXPS       Z5, Z1, Z1
-	VMINPS       Z2, Z3, Z4
-	VMAXPS       Z3, Z2, Z2
-	VUNPCKLPD    Z1, Z0, Z3
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z4, Z1
-	VUNPCKHPD    Z2, Z4, Z2
-	VMINPS       Z3, Z0, Z4
-	VMAXPS       Z0, Z3, Z0
-	VMINPS       Z1, Z2, Z3
-	VMAXPS       Z2, Z1, Z1
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z0, Z4, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VMOVUPS      words1e0063ac<>+0(SB), Z5
 	VPERMI2PS    Z0, Z4, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
 	VPERMI2PS    Z1, Z3, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
+	VMOVUPS      words1e0063ac<>+0(SB), Z4
 	VPERMI2PS    Z1, Z3, Z4
 	VMINPS       Z2, Z5, Z1
-	VMAXPS       Z5, Z2, Z2
-	VMINPS       Z0, Z4, Z3
-	VMAXPS       Z4, Z0, Z0
+	VPTERNLOGD   $0x96, Z1, Z2, Z5
+	VMINPS       Z0, Z4, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z4
+	VUNPCKLPD    Z5, Z1, Z0
+	VUNPCKHPD    Z5, Z1, Z1
+	VUNPCKLPD    Z4, Z2, Z3
+	VUNPCKHPD    Z4, Z2, Z2
+	VMINPS       Z0, Z1, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z1
+	VMINPS       Z3, Z2, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z2
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z1, Z4, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z1, Z4, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z2, Z0, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z4
+	VPERMI2PS    Z2, Z0, Z4
+	VMINPS       Z3, Z5, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z5
+	VMINPS       Z1, Z4, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z4
+	VSHUFF64X2   $0x44, Z5, Z0, Z1
+	VSHUFF64X2   $0xee, Z5, Z0, Z0
+	VSHUFF64X2   $0x44, Z4, Z2, Z3
+	VSHUFF64X2   $0xee, Z4, Z2, Z2
+	VMINPS       Z1, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z1, Z0
+	VMINPS       Z3, Z2, Z1
+	VPTERNLOGD   $0x96, Z1, Z3, Z2
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
+	VPERMI2PS    Z0, Z4, Z3
+	VMOVUPS      words1e0063ac<>+0(SB), Z5
+	VPERMI2PS    Z0, Z4, Z5
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z2, Z1, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z4
+	VPERMI2PS    Z2, Z1, Z4
+	VUNPCKLPD    Z5, Z3, Z1
+	VUNPCKHPD    Z5, Z3, Z2
+	VUNPCKLPD    Z4, Z0, Z3
+	VUNPCKHPD    Z4, Z0, Z0
 	VSHUFF64X2   $0x44, Z2, Z1, Z4
 	VSHUFF64X2   $0xee, Z2, Z1, Z1
 	VSHUFF64X2   $0x44, Z0, Z3, Z2
 	VSHUFF64X2   $0xee, Z0, Z3, Z0
-	VMINPS       Z4, Z1, Z3
-	VMAXPS       Z1, Z4, Z1
-	VMINPS       Z2, Z0, Z4
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z1, Z3, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z5
-	VPERMI2PS    Z1, Z3, Z5
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z0, Z4, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z0, Z4, Z3
-	VUNPCKLPD    Z5, Z2, Z0
-	VUNPCKHPD    Z5, Z2, Z2
-	VUNPCKLPD    Z3, Z1, Z4
-	VUNPCKHPD    Z3, Z1, Z1
-	VSHUFF64X2   $0x44, Z2, Z0, Z3
-	VSHUFF64X2   $0xee, Z2, Z0, Z0
-	VSHUFF64X2   $0x44, Z1, Z4, Z2
-	VSHUFF64X2   $0xee, Z1, Z4, Z1
-	VUNPCKLPD    Z0, Z3, Z4
-	VUNPCKHPD    Z0, Z3, Z0
-	VUNPCKLPD    Z1, Z2, Z3
-	VUNPCKHPD    Z1, Z2, Z1
+	VUNPCKLPD    Z1, Z4, Z3
+	VUNPCKHPD    Z1, Z4, Z1
+	VUNPCKLPD    Z0, Z2, Z4
+	VUNPCKHPD    Z0, Z2, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+16(FP), CX
 	VMOVQ        CX, X2
 	VPBROADCASTD X2, Z2
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z0, 64(AX)
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z1, 64(AX)
 	VPCMPGTD     wordsb6e23229<>+128(SB), Z2, K1
-	VMOVUPS      Z3, K1, 128(AX)
+	VMOVUPS      Z4, K1, 128(AX)
 	VPCMPGTD     wordsb6e23229<>+192(SB), Z2, K1
-	VMOVUPS      Z1, K1, 192(AX)
+	VMOVUPS      Z0, K1, 192(AX)
 	VZEROUPPER
 	RET
 
@@ -2288,452 +2288,452 @@ TEXT ·network8AVX512F32(SB), NOSPLIT, $0-24
 	VPCMPGTD     wordsb6e23229<>+448(SB), Z1, K1
 	VBLENDMPS    448(AX), Z0, K1, Z5
 	VMINPS       Z6, Z7, Z0
-	VMAXPS       Z7, Z6, Z1
-	VMINPS       Z8, Z9, Z6
-	VMAXPS       Z9, Z8, Z7
-	VMINPS       Z2, Z3, Z8
-	VMAXPS       Z3, Z2, Z2
-	VMINPS       Z4, Z5, Z3
-	VMAXPS       Z5, Z4, Z4
-	VMINPS       Z0, Z6, Z5
-	VMAXPS       Z6, Z0, Z0
-	VMINPS       Z1, Z7, Z6
-	VMAXPS       Z7, Z1, Z1
-	VMINPS       Z8, Z3, Z7
-	VMAXPS       Z3, Z8, Z3
-	VMINPS       Z2, Z4, Z8
-	VMAXPS       Z4, Z2, Z2
-	VMINPS       Z6, Z0, Z4
-	VMAXPS       Z0, Z6, Z0
-	VMINPS       Z8, Z3, Z6
-	VMAXPS       Z3, Z8, Z3
-	VMINPS       Z5, Z7, Z8
-	VMAXPS       Z7, Z5, Z5
-	VMINPS       Z4, Z6, Z7
-	VMAXPS       Z6, Z4, Z4
-	VMINPS       Z0, Z3, Z6
-	VMAXPS       Z3, Z0, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z7
+	VMINPS       Z8, Z9, Z1
+	VPTERNLOGD   $0x96, Z1, Z8, Z9
+	VMINPS       Z2, Z3, Z6
+	VPTERNLOGD   $0x96, Z6, Z2, Z3
+	VMINPS       Z4, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z5
+	VMINPS       Z0, Z1, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z1
+	VMINPS       Z7, Z9, Z0
+	VPTERNLOGD   $0x96, Z0, Z7, Z9
+	VMINPS       Z6, Z2, Z7
+	VPTERNLOGD   $0x96, Z7, Z6, Z2
+	VMINPS       Z3, Z5, Z6
+	VPTERNLOGD   $0x96, Z6, Z3, Z5
+	VMINPS       Z0, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z1
+	VMINPS       Z6, Z2, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z2
+	VMINPS       Z4, Z7, Z6
+	VPTERNLOGD   $0x96, Z6, Z4, Z7
+	VMINPS       Z3, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z0
 	VMINPS       Z1, Z2, Z3
-	VMAXPS       Z2, Z1, Z1
-	VMINPS       Z6, Z5, Z2
-	VMAXPS       Z5, Z6, Z5
-	VMINPS       Z3, Z4, Z6
-	VMAXPS       Z4, Z3, Z3
-	VMINPS       Z7, Z2, Z4
-	VMAXPS       Z2, Z7, Z2
-	VMINPS       Z6, Z5, Z7
-	VMAXPS       Z5, Z6, Z5
-	VMINPS       Z3, Z0, Z6
-	VMAXPS       Z0, Z3, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z4, Z8, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z2
+	VMINPS       Z9, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z9, Z5
+	VMINPS       Z3, Z7, Z8
+	VPTERNLOGD   $0x96, Z8, Z3, Z7
+	VMINPS       Z1, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z0
+	VMINPS       Z4, Z8, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z8
+	VMINPS       Z3, Z7, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z7
+	VMINPS       Z0, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z2
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z1, Z6, Z0
 	VMOVUPS      words1e0063ac<>+0(SB), Z9
-	VPERMI2PS    Z4, Z8, Z9
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
-	VPERMI2PS    Z7, Z2, Z4
-	VMOVUPS      words1e0063ac<>+0(SB), Z8
-	VPERMI2PS    Z7, Z2, Z8
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z6, Z5, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z7
-	VPERMI2PS    Z6, Z5, Z7
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
-	VPERMI2PS    Z1, Z0, Z5
-	VMOVUPS      words1e0063ac<>+0(SB), Z6
-	VPERMI2PS    Z1, Z0, Z6
-	VMOVUPS      words407d6789<>+0(SB), Z0
-	VPERMPS      Z6, Z0, Z1
-	VPERMPS      Z7, Z0, Z6
-	VPERMPS      Z8, Z0, Z7
-	VPERMPS      Z9, Z0, Z0
-	VMINPS       Z3, Z1, Z8
-	VMAXPS       Z1, Z3, Z1
-	VMINPS       Z4, Z6, Z3
-	VMAXPS       Z6, Z4, Z4
-	VMINPS       Z2, Z7, Z6
-	VMAXPS       Z7, Z2, Z2
-	VMINPS       Z5, Z0, Z7
-	VMAXPS       Z0, Z5, Z0
-	VMINPS       Z8, Z6, Z5
-	VMAXPS       Z6, Z8, Z6
-	VMINPS       Z1, Z2, Z8
-	VMAXPS       Z2, Z1, Z1
-	VMINPS       Z3, Z7, Z2
-	VMAXPS       Z7, Z3, Z3
-	VMINPS       Z4, Z0, Z7
-	VMAXPS       Z0, Z4, Z0
-	VMINPS       Z5, Z2, Z4
-	VMAXPS       Z2, Z5, Z2
-	VMINPS       Z8, Z7, Z5
-	VMAXPS       Z7, Z8, Z7
-	VMINPS       Z6, Z3, Z8
-	VMAXPS       Z3, Z6, Z3
-	VMINPS       Z1, Z0, Z6
-	VMAXPS       Z0, Z1, Z0
+	VPERMI2PS    Z1, Z6, Z9
 	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z2, Z4, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z9
-	VPERMI2PS    Z2, Z4, Z9
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z7, Z5, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z4
-	VPERMI2PS    Z7, Z5, Z4
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
-	VPERMI2PS    Z3, Z8, Z5
-	VMOVUPS      words1e0063ac<>+0(SB), Z7
-	VPERMI2PS    Z3, Z8, Z7
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z0, Z6, Z3
+	VPERMI2PS    Z4, Z8, Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z6
+	VPERMI2PS    Z4, Z8, Z6
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
+	VPERMI2PS    Z3, Z7, Z4
 	VMOVUPS      words1e0063ac<>+0(SB), Z8
-	VPERMI2PS    Z0, Z6, Z8
-	VMINPS       Z1, Z9, Z0
-	VMAXPS       Z9, Z1, Z1
-	VMINPS       Z2, Z4, Z6
-	VMAXPS       Z4, Z2, Z2
-	VMINPS       Z5, Z7, Z4
-	VMAXPS       Z7, Z5, Z5
-	VMINPS       Z3, Z8, Z7
-	VMAXPS       Z8, Z3, Z3
-	VUNPCKLPD    Z1, Z0, Z8
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z6, Z1
-	VUNPCKHPD    Z2, Z6, Z2
-	VUNPCKLPD    Z5, Z4, Z6
-	VUNPCKHPD    Z5, Z4, Z4
-	VUNPCKLPD    Z3, Z7, Z5
-	VUNPCKHPD    Z3, Z7, Z3
-	VMOVUPS      words1eae4f0f<>+0(SB), Z7
+	VPERMI2PS    Z3, Z7, Z8
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
+	VPERMI2PS    Z5, Z2, Z3
+	VMOVUPS      words1e0063ac<>+0(SB), Z7
+	VPERMI2PS    Z5, Z2, Z7
+	VMOVUPS      words407d6789<>+0(SB), Z2
+	VPERMPS      Z7, Z2, Z5
+	VPERMPS      Z8, Z2, Z7
+	VPERMPS      Z6, Z2, Z6
+	VPERMPS      Z9, Z2, Z2
+	VMINPS       Z0, Z5, Z8
+	VPTERNLOGD   $0x96, Z8, Z0, Z5
+	VMINPS       Z1, Z7, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z7
+	VMINPS       Z4, Z6, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z6
+	VMINPS       Z3, Z2, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z2
+	VMINPS       Z8, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z8, Z1
+	VMINPS       Z5, Z6, Z8
+	VPTERNLOGD   $0x96, Z8, Z5, Z6
+	VMINPS       Z0, Z4, Z5
+	VPTERNLOGD   $0x96, Z5, Z0, Z4
+	VMINPS       Z7, Z2, Z0
+	VPTERNLOGD   $0x96, Z0, Z7, Z2
+	VMINPS       Z3, Z5, Z7
+	VPTERNLOGD   $0x96, Z7, Z3, Z5
+	VMINPS       Z8, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z8, Z0
+	VMINPS       Z1, Z4, Z8
+	VPTERNLOGD   $0x96, Z8, Z1, Z4
+	VMINPS       Z6, Z2, Z1
+	VPTERNLOGD   $0x96, Z1, Z6, Z2
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z6
+	VPERMI2PS    Z5, Z7, Z6
+	VMOVUPS      words1e0063ac<>+0(SB), Z9
+	VPERMI2PS    Z5, Z7, Z9
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
+	VPERMI2PS    Z0, Z3, Z5
+	VMOVUPS      words1e0063ac<>+0(SB), Z7
+	VPERMI2PS    Z0, Z3, Z7
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z4, Z8, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z3
+	VPERMI2PS    Z4, Z8, Z3
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
+	VPERMI2PS    Z2, Z1, Z4
+	VMOVUPS      words1e0063ac<>+0(SB), Z8
+	VPERMI2PS    Z2, Z1, Z8
+	VMINPS       Z6, Z9, Z1
+	VPTERNLOGD   $0x96, Z1, Z6, Z9
+	VMINPS       Z5, Z7, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z7
+	VMINPS       Z0, Z3, Z5
+	VPTERNLOGD   $0x96, Z5, Z0, Z3
+	VMINPS       Z4, Z8, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z8
+	VUNPCKLPD    Z9, Z1, Z4
+	VUNPCKHPD    Z9, Z1, Z1
+	VUNPCKLPD    Z7, Z2, Z6
+	VUNPCKHPD    Z7, Z2, Z2
+	VUNPCKLPD    Z3, Z5, Z7
+	VUNPCKHPD    Z3, Z5, Z3
+	VUNPCKLPD    Z8, Z0, Z5
+	VUNPCKHPD    Z8, Z0, Z0
+	VMOVUPS      words1eae4f0f<>+0(SB), Z8
+	VPERMPS      Z0, Z8, Z0
+	VPERMPS      Z3, Z8, Z3
+	VPERMPS      Z2, Z8, Z2
+	VPERMPS      Z1, Z8, Z1
+	VMINPS       Z4, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z4, Z0
+	VMINPS       Z6, Z3, Z4
+	VPTERNLOGD   $0x96, Z4, Z6, Z3
+	VMINPS       Z7, Z2, Z6
+	VPTERNLOGD   $0x96, Z6, Z7, Z2
+	VMINPS       Z5, Z1, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z1
+	VMINPS       Z8, Z4, Z5
+	VPTERNLOGD   $0x96, Z5, Z8, Z4
+	VMINPS       Z0, Z3, Z8
+	VPTERNLOGD   $0x96, Z8, Z0, Z3
+	VMINPS       Z6, Z7, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z7
+	VMINPS       Z2, Z1, Z6
+	VPTERNLOGD   $0x96, Z6, Z2, Z1
+	VMINPS       Z5, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z0
+	VMINPS       Z4, Z7, Z5
+	VPTERNLOGD   $0x96, Z5, Z4, Z7
+	VMINPS       Z8, Z6, Z4
+	VPTERNLOGD   $0x96, Z4, Z8, Z6
+	VMINPS       Z3, Z1, Z8
+	VPTERNLOGD   $0x96, Z8, Z3, Z1
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
+	VPERMI2PS    Z0, Z2, Z3
+	VMOVUPS      words1e0063ac<>+0(SB), Z9
+	VPERMI2PS    Z0, Z2, Z9
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z7, Z5, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z2
+	VPERMI2PS    Z7, Z5, Z2
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
+	VPERMI2PS    Z6, Z4, Z5
+	VMOVUPS      words1e0063ac<>+0(SB), Z7
+	VPERMI2PS    Z6, Z4, Z7
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
+	VPERMI2PS    Z1, Z8, Z4
+	VMOVUPS      words1e0063ac<>+0(SB), Z6
+	VPERMI2PS    Z1, Z8, Z6
+	VMINPS       Z3, Z9, Z1
+	VPTERNLOGD   $0x96, Z1, Z3, Z9
+	VMINPS       Z0, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z2
+	VMINPS       Z5, Z7, Z0
+	VPTERNLOGD   $0x96, Z0, Z5, Z7
+	VMINPS       Z4, Z6, Z5
+	VPTERNLOGD   $0x96, Z5, Z4, Z6
+	VUNPCKLPD    Z9, Z1, Z4
+	VUNPCKHPD    Z9, Z1, Z1
+	VUNPCKLPD    Z2, Z3, Z8
+	VUNPCKHPD    Z2, Z3, Z2
+	VUNPCKLPD    Z7, Z0, Z3
+	VUNPCKHPD    Z7, Z0, Z0
+	VUNPCKLPD    Z6, Z5, Z7
+	VUNPCKHPD    Z6, Z5, Z5
+	VMINPS       Z4, Z1, Z6
+	VPTERNLOGD   $0x96, Z6, Z4, Z1
+	VMINPS       Z8, Z2, Z4
+	VPTERNLOGD   $0x96, Z4, Z8, Z2
+	VMINPS       Z3, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z3, Z0
+	VMINPS       Z7, Z5, Z3
+	VPTERNLOGD   $0x96, Z3, Z7, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
+	VPERMI2PS    Z1, Z6, Z7
+	VMOVUPS      words8b67bc35<>+0(SB), Z9
+	VPERMI2PS    Z1, Z6, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z2, Z4, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z6
+	VPERMI2PS    Z2, Z4, Z6
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z0, Z8, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z4
+	VPERMI2PS    Z0, Z8, Z4
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z5, Z3, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z8
+	VPERMI2PS    Z5, Z3, Z8
+	VMOVUPS      words5621df1e<>+0(SB), Z3
+	VPERMPS      Z8, Z3, Z5
+	VPERMPS      Z4, Z3, Z4
+	VPERMPS      Z6, Z3, Z6
+	VPERMPS      Z9, Z3, Z3
+	VMINPS       Z7, Z5, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z5
+	VMINPS       Z1, Z4, Z7
+	VPTERNLOGD   $0x96, Z7, Z1, Z4
+	VMINPS       Z2, Z6, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z6
+	VMINPS       Z0, Z3, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z3
+	VMINPS       Z8, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z8, Z1
+	VMINPS       Z7, Z2, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z2
+	VMINPS       Z5, Z6, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z6
+	VMINPS       Z4, Z3, Z5
+	VPTERNLOGD   $0x96, Z5, Z4, Z3
+	VMINPS       Z0, Z8, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z8
+	VMINPS       Z1, Z2, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z2
+	VMINPS       Z7, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z7, Z5
+	VMINPS       Z6, Z3, Z7
+	VPTERNLOGD   $0x96, Z7, Z6, Z3
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z6
+	VPERMI2PS    Z8, Z4, Z6
+	VMOVUPS      words1e0063ac<>+0(SB), Z9
+	VPERMI2PS    Z8, Z4, Z9
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
+	VPERMI2PS    Z2, Z0, Z4
+	VMOVUPS      words1e0063ac<>+0(SB), Z8
+	VPERMI2PS    Z2, Z0, Z8
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z5, Z1, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z2
+	VPERMI2PS    Z5, Z1, Z2
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z3, Z7, Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z5
+	VPERMI2PS    Z3, Z7, Z5
+	VMINPS       Z6, Z9, Z3
+	VPTERNLOGD   $0x96, Z3, Z6, Z9
+	VMINPS       Z4, Z8, Z6
+	VPTERNLOGD   $0x96, Z6, Z4, Z8
+	VMINPS       Z0, Z2, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z2
+	VMINPS       Z1, Z5, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z5
+	VUNPCKLPD    Z9, Z3, Z1
+	VUNPCKHPD    Z9, Z3, Z3
+	VUNPCKLPD    Z8, Z6, Z7
+	VUNPCKHPD    Z8, Z6, Z6
+	VUNPCKLPD    Z2, Z4, Z8
+	VUNPCKHPD    Z2, Z4, Z2
+	VUNPCKLPD    Z5, Z0, Z4
+	VUNPCKHPD    Z5, Z0, Z0
+	VMINPS       Z1, Z3, Z5
+	VPTERNLOGD   $0x96, Z5, Z1, Z3
+	VMINPS       Z7, Z6, Z1
+	VPTERNLOGD   $0x96, Z1, Z7, Z6
+	VMINPS       Z8, Z2, Z7
+	VPTERNLOGD   $0x96, Z7, Z8, Z2
+	VMINPS       Z4, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z4, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z3, Z5, Z4
+	VMOVUPS      words8b67bc35<>+0(SB), Z9
+	VPERMI2PS    Z3, Z5, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z6, Z1, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z6, Z1, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z2, Z7, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z6
+	VPERMI2PS    Z2, Z7, Z6
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z0, Z8, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z7
+	VPERMI2PS    Z0, Z8, Z7
+	VMINPS       Z4, Z9, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z9
+	VMINPS       Z3, Z5, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z5
+	VMINPS       Z1, Z6, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z6
+	VMINPS       Z2, Z7, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z7
+	VSHUFF64X2   $0x44, Z9, Z0, Z2
+	VSHUFF64X2   $0xee, Z9, Z0, Z0
+	VSHUFF64X2   $0x44, Z5, Z4, Z8
+	VSHUFF64X2   $0xee, Z5, Z4, Z4
+	VSHUFF64X2   $0x44, Z6, Z3, Z5
+	VSHUFF64X2   $0xee, Z6, Z3, Z3
+	VSHUFF64X2   $0x44, Z7, Z1, Z6
+	VSHUFF64X2   $0xee, Z7, Z1, Z1
+	VMOVUPS      wordsc3ea20b5<>+0(SB), Z7
+	VPERMPS      Z1, Z7, Z1
 	VPERMPS      Z3, Z7, Z3
 	VPERMPS      Z4, Z7, Z4
-	VPERMPS      Z2, Z7, Z2
 	VPERMPS      Z0, Z7, Z0
-	VMINPS       Z8, Z3, Z7
-	VMAXPS       Z3, Z8, Z3
-	VMINPS       Z1, Z4, Z8
-	VMAXPS       Z4, Z1, Z1
-	VMINPS       Z6, Z2, Z4
-	VMAXPS       Z2, Z6, Z2
-	VMINPS       Z5, Z0, Z6
-	VMAXPS       Z0, Z5, Z0
-	VMINPS       Z7, Z8, Z5
-	VMAXPS       Z8, Z7, Z7
-	VMINPS       Z3, Z1, Z8
-	VMAXPS       Z1, Z3, Z1
-	VMINPS       Z4, Z6, Z3
-	VMAXPS       Z6, Z4, Z4
-	VMINPS       Z2, Z0, Z6
-	VMAXPS       Z0, Z2, Z0
-	VMINPS       Z5, Z3, Z2
-	VMAXPS       Z3, Z5, Z3
-	VMINPS       Z7, Z4, Z5
-	VMAXPS       Z4, Z7, Z4
-	VMINPS       Z8, Z6, Z7
-	VMAXPS       Z6, Z8, Z6
-	VMINPS       Z1, Z0, Z8
-	VMAXPS       Z0, Z1, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z3, Z2, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z9
-	VPERMI2PS    Z3, Z2, Z9
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z4, Z5, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z4, Z5, Z3
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
-	VPERMI2PS    Z6, Z7, Z4
-	VMOVUPS      words1e0063ac<>+0(SB), Z5
-	VPERMI2PS    Z6, Z7, Z5
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z6
-	VPERMI2PS    Z0, Z8, Z6
-	VMOVUPS      words1e0063ac<>+0(SB), Z7
-	VPERMI2PS    Z0, Z8, Z7
-	VMINPS       Z1, Z9, Z0
-	VMAXPS       Z9, Z1, Z1
-	VMINPS       Z2, Z3, Z8
-	VMAXPS       Z3, Z2, Z2
-	VMINPS       Z4, Z5, Z3
-	VMAXPS       Z5, Z4, Z4
-	VMINPS       Z6, Z7, Z5
-	VMAXPS       Z7, Z6, Z6
-	VUNPCKLPD    Z1, Z0, Z7
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z8, Z1
-	VUNPCKHPD    Z2, Z8, Z2
-	VUNPCKLPD    Z4, Z3, Z8
-	VUNPCKHPD    Z4, Z3, Z3
-	VUNPCKLPD    Z6, Z5, Z4
-	VUNPCKHPD    Z6, Z5, Z5
-	VMINPS       Z7, Z0, Z6
-	VMAXPS       Z0, Z7, Z0
-	VMINPS       Z1, Z2, Z7
-	VMAXPS       Z2, Z1, Z1
+	VMINPS       Z2, Z1, Z7
+	VPTERNLOGD   $0x96, Z7, Z2, Z1
 	VMINPS       Z8, Z3, Z2
-	VMAXPS       Z3, Z8, Z3
-	VMINPS       Z4, Z5, Z8
-	VMAXPS       Z5, Z4, Z4
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
-	VPERMI2PS    Z0, Z6, Z5
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z0, Z6, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z1, Z7, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z6
-	VPERMI2PS    Z1, Z7, Z6
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z3, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z3, Z2, Z7
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z4, Z8, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z4, Z8, Z3
-	VMOVUPS      words5621df1e<>+0(SB), Z4
-	VPERMPS      Z3, Z4, Z3
-	VPERMPS      Z7, Z4, Z7
-	VPERMPS      Z6, Z4, Z6
-	VPERMPS      Z9, Z4, Z4
-	VMINPS       Z5, Z3, Z8
-	VMAXPS       Z3, Z5, Z3
-	VMINPS       Z0, Z7, Z5
-	VMAXPS       Z7, Z0, Z0
-	VMINPS       Z1, Z6, Z7
-	VMAXPS       Z6, Z1, Z1
-	VMINPS       Z2, Z4, Z6
-	VMAXPS       Z4, Z2, Z2
-	VMINPS       Z8, Z7, Z4
-	VMAXPS       Z7, Z8, Z7
-	VMINPS       Z5, Z6, Z8
-	VMAXPS       Z6, Z5, Z5
-	VMINPS       Z3, Z1, Z6
-	VMAXPS       Z1, Z3, Z1
-	VMINPS       Z0, Z2, Z3
-	VMAXPS       Z2, Z0, Z0
-	VMINPS       Z4, Z8, Z2
-	VMAXPS       Z8, Z4, Z4
-	VMINPS       Z7, Z5, Z8
-	VMAXPS       Z5, Z7, Z5
-	VMINPS       Z6, Z3, Z7
-	VMAXPS       Z3, Z6, Z3
-	VMINPS       Z1, Z0, Z6
-	VMAXPS       Z0, Z1, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z4, Z2, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z9
-	VPERMI2PS    Z4, Z2, Z9
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z5, Z8, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z4
-	VPERMI2PS    Z5, Z8, Z4
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
-	VPERMI2PS    Z3, Z7, Z5
-	VMOVUPS      words1e0063ac<>+0(SB), Z8
-	VPERMI2PS    Z3, Z7, Z8
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z0, Z6, Z3
-	VMOVUPS      words1e0063ac<>+0(SB), Z7
-	VPERMI2PS    Z0, Z6, Z7
-	VMINPS       Z1, Z9, Z0
-	VMAXPS       Z9, Z1, Z1
-	VMINPS       Z2, Z4, Z6
-	VMAXPS       Z4, Z2, Z2
-	VMINPS       Z5, Z8, Z4
-	VMAXPS       Z8, Z5, Z5
-	VMINPS       Z3, Z7, Z8
-	VMAXPS       Z7, Z3, Z3
-	VUNPCKLPD    Z1, Z0, Z7
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z6, Z1
-	VUNPCKHPD    Z2, Z6, Z2
-	VUNPCKLPD    Z5, Z4, Z6
-	VUNPCKHPD    Z5, Z4, Z4
-	VUNPCKLPD    Z3, Z8, Z5
-	VUNPCKHPD    Z3, Z8, Z3
-	VMINPS       Z7, Z0, Z8
-	VMAXPS       Z0, Z7, Z0
-	VMINPS       Z1, Z2, Z7
-	VMAXPS       Z2, Z1, Z1
-	VMINPS       Z6, Z4, Z2
-	VMAXPS       Z4, Z6, Z4
-	VMINPS       Z5, Z3, Z6
-	VMAXPS       Z3, Z5, Z3
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
-	VPERMI2PS    Z0, Z8, Z5
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z0, Z8, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z1, Z7, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z8
-	VPERMI2PS    Z1, Z7, Z8
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z4, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z4, Z2, Z7
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z3, Z6, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z3, Z6, Z4
-	VMINPS       Z5, Z9, Z3
-	VMAXPS       Z9, Z5, Z5
-	VMINPS       Z0, Z8, Z6
-	VMAXPS       Z8, Z0, Z0
-	VMINPS       Z1, Z7, Z8
-	VMAXPS       Z7, Z1, Z1
-	VMINPS       Z2, Z4, Z7
-	VMAXPS       Z4, Z2, Z2
-	VSHUFF64X2   $0x44, Z5, Z3, Z4
-	VSHUFF64X2   $0xee, Z5, Z3, Z3
-	VSHUFF64X2   $0x44, Z0, Z6, Z5
-	VSHUFF64X2   $0xee, Z0, Z6, Z0
-	VSHUFF64X2   $0x44, Z1, Z8, Z6
-	VSHUFF64X2   $0xee, Z1, Z8, Z1
-	VSHUFF64X2   $0x44, Z2, Z7, Z8
-	VSHUFF64X2   $0xee, Z2, Z7, Z2
-	VMOVUPS      wordsc3ea20b5<>+0(SB), Z7
-	VPERMPS      Z2, Z7, Z2
-	VPERMPS      Z1, Z7, Z1
-	VPERMPS      Z0, Z7, Z0
-	VPERMPS      Z3, Z7, Z3
-	VMINPS       Z4, Z2, Z7
-	VMAXPS       Z2, Z4, Z2
-	VMINPS       Z5, Z1, Z4
-	VMAXPS       Z1, Z5, Z1
+	VPTERNLOGD   $0x96, Z2, Z8, Z3
+	VMINPS       Z5, Z4, Z8
+	VPTERNLOGD   $0x96, Z8, Z5, Z4
 	VMINPS       Z6, Z0, Z5
-	VMAXPS       Z0, Z6, Z0
-	VMINPS       Z8, Z3, Z6
-	VMAXPS       Z3, Z8, Z3
-	VMINPS       Z7, Z5, Z8
-	VMAXPS       Z5, Z7, Z5
-	VMINPS       Z2, Z0, Z7
-	VMAXPS       Z0, Z2, Z0
-	VMINPS       Z4, Z6, Z2
-	VMAXPS       Z6, Z4, Z4
-	VMINPS       Z1, Z3, Z6
-	VMAXPS       Z3, Z1, Z1
-	VMINPS       Z8, Z2, Z3
-	VMAXPS       Z2, Z8, Z2
-	VMINPS       Z7, Z6, Z8
-	VMAXPS       Z6, Z7, Z6
-	VMINPS       Z5, Z4, Z7
-	VMAXPS       Z4, Z5, Z4
-	VMINPS       Z0, Z1, Z5
-	VMAXPS       Z1, Z0, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z2, Z3, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z9
-	VPERMI2PS    Z2, Z3, Z9
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z6, Z8, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z3
-	VPERMI2PS    Z6, Z8, Z3
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z6
-	VPERMI2PS    Z4, Z7, Z6
-	VMOVUPS      words1e0063ac<>+0(SB), Z8
-	VPERMI2PS    Z4, Z7, Z8
+	VPTERNLOGD   $0x96, Z5, Z6, Z0
+	VMINPS       Z7, Z8, Z6
+	VPTERNLOGD   $0x96, Z6, Z7, Z8
+	VMINPS       Z1, Z4, Z7
+	VPTERNLOGD   $0x96, Z7, Z1, Z4
+	VMINPS       Z2, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z5
+	VMINPS       Z3, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z3, Z0
+	VMINPS       Z6, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z6, Z1
+	VMINPS       Z7, Z2, Z6
+	VPTERNLOGD   $0x96, Z6, Z7, Z2
+	VMINPS       Z8, Z5, Z7
+	VPTERNLOGD   $0x96, Z7, Z8, Z5
+	VMINPS       Z4, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z4, Z0
 	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
-	VPERMI2PS    Z0, Z5, Z4
-	VMOVUPS      words1e0063ac<>+0(SB), Z7
-	VPERMI2PS    Z0, Z5, Z7
-	VMINPS       Z1, Z9, Z0
-	VMAXPS       Z9, Z1, Z1
-	VMINPS       Z2, Z3, Z5
-	VMAXPS       Z3, Z2, Z2
-	VMINPS       Z6, Z8, Z3
-	VMAXPS       Z8, Z6, Z6
-	VMINPS       Z4, Z7, Z8
-	VMAXPS       Z7, Z4, Z4
-	VUNPCKLPD    Z1, Z0, Z7
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z5, Z1
-	VUNPCKHPD    Z2, Z5, Z2
-	VUNPCKLPD    Z6, Z3, Z5
-	VUNPCKHPD    Z6, Z3, Z3
-	VUNPCKLPD    Z4, Z8, Z6
-	VUNPCKHPD    Z4, Z8, Z4
-	VMINPS       Z7, Z0, Z8
-	VMAXPS       Z0, Z7, Z0
-	VMINPS       Z1, Z2, Z7
-	VMAXPS       Z2, Z1, Z1
-	VMINPS       Z5, Z3, Z2
-	VMAXPS       Z3, Z5, Z3
-	VMINPS       Z6, Z4, Z5
-	VMAXPS       Z4, Z6, Z4
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
-	VPERMI2PS    Z0, Z8, Z6
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z0, Z8, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z1, Z7, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z8
-	VPERMI2PS    Z1, Z7, Z8
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z3, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z3, Z2, Z7
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z4, Z5, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z4, Z5, Z3
-	VMINPS       Z6, Z9, Z4
-	VMAXPS       Z9, Z6, Z5
-	VMINPS       Z0, Z8, Z6
-	VMAXPS       Z8, Z0, Z0
-	VMINPS       Z1, Z7, Z8
-	VMAXPS       Z7, Z1, Z1
-	VMINPS       Z2, Z3, Z7
-	VMAXPS       Z3, Z2, Z2
-	VSHUFF64X2   $0x44, Z5, Z4, Z3
-	VSHUFF64X2   $0xee, Z5, Z4, Z4
-	VSHUFF64X2   $0x44, Z0, Z6, Z5
-	VSHUFF64X2   $0xee, Z0, Z6, Z0
-	VSHUFF64X2   $0x44, Z1, Z8, Z6
-	VSHUFF64X2   $0xee, Z1, Z8, Z1
-	VSHUFF64X2   $0x44, Z2, Z7, Z8
-	VSHUFF64X2   $0xee, Z2, Z7, Z2
-	VMINPS       Z3, Z4, Z7
-	VMAXPS       Z4, Z3, Z3
-	VMINPS       Z5, Z0, Z4
-	VMAXPS       Z0, Z5, Z0
-	VMINPS       Z6, Z1, Z5
-	VMAXPS       Z1, Z6, Z1
-	VMINPS       Z8, Z2, Z6
-	VMAXPS       Z2, Z8, Z2
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z8
-	VPERMI2PS    Z3, Z7, Z8
+	VPERMI2PS    Z1, Z3, Z4
 	VMOVUPS      words1e0063ac<>+0(SB), Z9
-	VPERMI2PS    Z3, Z7, Z9
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z0, Z4, Z3
-	VMOVUPS      words1e0063ac<>+0(SB), Z7
-	VPERMI2PS    Z0, Z4, Z7
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
-	VPERMI2PS    Z1, Z5, Z0
-	VMOVUPS      words1e0063ac<>+0(SB), Z4
-	VPERMI2PS    Z1, Z5, Z4
+	VPERMI2PS    Z1, Z3, Z9
 	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
 	VPERMI2PS    Z2, Z6, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z5
-	VPERMI2PS    Z2, Z6, Z5
-	VUNPCKLPD    Z3, Z8, Z2
-	VUNPCKHPD    Z3, Z8, Z3
-	VUNPCKLPD    Z7, Z9, Z6
-	VUNPCKHPD    Z7, Z9, Z7
-	VUNPCKLPD    Z1, Z0, Z8
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z5, Z4, Z1
-	VUNPCKHPD    Z5, Z4, Z4
-	VSHUFF64X2   $0x44, Z3, Z2, Z5
-	VSHUFF64X2   $0xee, Z3, Z2, Z2
-	VSHUFF64X2   $0x44, Z7, Z6, Z3
-	VSHUFF64X2   $0xee, Z7, Z6, Z6
+	VMOVUPS      words1e0063ac<>+0(SB), Z3
+	VPERMI2PS    Z2, Z6, Z3
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
+	VPERMI2PS    Z5, Z7, Z2
+	VMOVUPS      words1e0063ac<>+0(SB), Z6
+	VPERMI2PS    Z5, Z7, Z6
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
+	VPERMI2PS    Z0, Z8, Z5
+	VMOVUPS      words1e0063ac<>+0(SB), Z7
+	VPERMI2PS    Z0, Z8, Z7
+	VMINPS       Z4, Z9, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z9
+	VMINPS       Z1, Z3, Z4
+	VPTERNLOGD   $0x96, Z4, Z1, Z3
+	VMINPS       Z2, Z6, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z6
+	VMINPS       Z5, Z7, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z7
+	VUNPCKLPD    Z9, Z0, Z5
+	VUNPCKHPD    Z9, Z0, Z0
+	VUNPCKLPD    Z3, Z4, Z8
+	VUNPCKHPD    Z3, Z4, Z3
+	VUNPCKLPD    Z6, Z1, Z4
+	VUNPCKHPD    Z6, Z1, Z1
+	VUNPCKLPD    Z7, Z2, Z6
+	VUNPCKHPD    Z7, Z2, Z2
+	VMINPS       Z5, Z0, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z0
+	VMINPS       Z8, Z3, Z5
+	VPTERNLOGD   $0x96, Z5, Z8, Z3
+	VMINPS       Z4, Z1, Z8
+	VPTERNLOGD   $0x96, Z8, Z4, Z1
+	VMINPS       Z6, Z2, Z4
+	VPTERNLOGD   $0x96, Z4, Z6, Z2
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
+	VPERMI2PS    Z0, Z7, Z6
+	VMOVUPS      words8b67bc35<>+0(SB), Z9
+	VPERMI2PS    Z0, Z7, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z3, Z5, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z7
+	VPERMI2PS    Z3, Z5, Z7
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z1, Z8, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z1, Z8, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z2, Z4, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z8
+	VPERMI2PS    Z2, Z4, Z8
+	VMINPS       Z6, Z9, Z2
+	VPTERNLOGD   $0x96, Z2, Z6, Z9
+	VMINPS       Z0, Z7, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z7
+	VMINPS       Z3, Z5, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z5
+	VMINPS       Z1, Z8, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z8
+	VSHUFF64X2   $0x44, Z9, Z2, Z1
+	VSHUFF64X2   $0xee, Z9, Z2, Z2
+	VSHUFF64X2   $0x44, Z7, Z4, Z6
+	VSHUFF64X2   $0xee, Z7, Z4, Z4
+	VSHUFF64X2   $0x44, Z5, Z0, Z7
+	VSHUFF64X2   $0xee, Z5, Z0, Z0
+	VSHUFF64X2   $0x44, Z8, Z3, Z5
+	VSHUFF64X2   $0xee, Z8, Z3, Z3
+	VMINPS       Z1, Z2, Z8
+	VPTERNLOGD   $0x96, Z8, Z1, Z2
+	VMINPS       Z6, Z4, Z1
+	VPTERNLOGD   $0x96, Z1, Z6, Z4
+	VMINPS       Z7, Z0, Z6
+	VPTERNLOGD   $0x96, Z6, Z7, Z0
+	VMINPS       Z5, Z3, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z3
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
+	VPERMI2PS    Z2, Z8, Z5
+	VMOVUPS      words1e0063ac<>+0(SB), Z9
+	VPERMI2PS    Z2, Z8, Z9
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
+	VPERMI2PS    Z4, Z1, Z2
+	VMOVUPS      words1e0063ac<>+0(SB), Z8
+	VPERMI2PS    Z4, Z1, Z8
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z0, Z6, Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z4
+	VPERMI2PS    Z0, Z6, Z4
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z3, Z7, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z6
+	VPERMI2PS    Z3, Z7, Z6
+	VUNPCKLPD    Z2, Z5, Z3
+	VUNPCKHPD    Z2, Z5, Z2
+	VUNPCKLPD    Z8, Z9, Z5
+	VUNPCKHPD    Z8, Z9, Z7
+	VUNPCKLPD    Z0, Z1, Z8
+	VUNPCKHPD    Z0, Z1, Z0
+	VUNPCKLPD    Z6, Z4, Z1
+	VUNPCKHPD    Z6, Z4, Z4
+	VSHUFF64X2   $0x44, Z2, Z3, Z6
+	VSHUFF64X2   $0xee, Z2, Z3, Z2
+	VSHUFF64X2   $0x44, Z7, Z5, Z3
+	VSHUFF64X2   $0xee, Z7, Z5, Z5
 	VSHUFF64X2   $0x44, Z0, Z8, Z7
 	VSHUFF64X2   $0xee, Z0, Z8, Z0
 	VSHUFF64X2   $0x44, Z4, Z1, Z8
 	VSHUFF64X2   $0xee, Z4, Z1, Z1
-	VUNPCKLPD    Z2, Z5, Z4
-	VUNPCKHPD    Z2, Z5, Z2
-	VUNPCKLPD    Z6, Z3, Z5
-	VUNPCKHPD    Z6, Z3, Z3
-	VUNPCKLPD    Z0, Z7, Z6
+	VUNPCKLPD    Z2, Z6, Z4
+	VUNPCKHPD    Z2, Z6, Z2
+	VUNPCKLPD    Z5, Z3, Z6
+	VUNPCKHPD    Z5, Z3, Z3
+	VUNPCKLPD    Z0, Z7, Z5
 	VUNPCKHPD    Z0, Z7, Z0
 	VUNPCKLPD    Z1, Z8, Z7
 	VUNPCKHPD    Z1, Z8, Z1
@@ -2742,8 +2742,8 @@ TEXT ·network8AVX512F32(SB), NOSPLIT, $0-24
 	VMOVQ        CX, X8
 	VPBROADCASTD X8, Z8
 	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z6, 64(AX)
+	VMOVUPS      Z5, 128(AX)
 	VMOVUPS      Z7, 192(AX)
 	VPCMPGTD     wordsb6e23229<>+256(SB), Z8, K1
 	VMOVUPS      Z2, K1, 256(AX)
@@ -2789,1043 +2789,1043 @@ TEXT ·network16AVX512F32(SB), NOSPLIT, $0-24
 	VPCMPGTD     wordsb6e23229<>+960(SB), Z1, K1
 	VBLENDMPS    960(AX), Z0, K1, Z9
 	VMINPS       Z10, Z11, Z0
-	VMAXPS       Z11, Z10, Z1
-	VMINPS       Z12, Z13, Z10
-	VMAXPS       Z13, Z12, Z11
-	VMINPS       Z14, Z15, Z12
-	VMAXPS       Z15, Z14, Z13
-	VMINPS       Z16, Z17, Z14
-	VMAXPS       Z17, Z16, Z15
-	VMINPS       Z2, Z3, Z16
-	VMAXPS       Z3, Z2, Z2
-	VMINPS       Z4, Z5, Z3
-	VMAXPS       Z5, Z4, Z4
-	VMINPS       Z6, Z7, Z5
-	VMAXPS       Z7, Z6, Z6
-	VMINPS       Z8, Z9, Z7
-	VMAXPS       Z9, Z8, Z8
-	VMINPS       Z0, Z10, Z9
-	VMAXPS       Z10, Z0, Z0
-	VMINPS       Z1, Z11, Z10
-	VMAXPS       Z11, Z1, Z1
-	VMINPS       Z12, Z14, Z11
-	VMAXPS       Z14, Z12, Z12
-	VMINPS       Z13, Z15, Z14
-	VMAXPS       Z15, Z13, Z13
-	VMINPS       Z16, Z3, Z15
-	VMAXPS       Z3, Z16, Z3
-	VMINPS       Z2, Z4, Z16
-	VMAXPS       Z4, Z2, Z2
-	VMINPS       Z5, Z7, Z4
-	VMAXPS       Z7, Z5, Z5
-	VMINPS       Z6, Z8, Z7
-	VMAXPS       Z8, Z6, Z6
-	VMINPS       Z10, Z0, Z8
-	VMAXPS       Z0, Z10, Z0
-	VMINPS       Z14, Z12, Z10
-	VMAXPS       Z12, Z14, Z12
-	VMINPS       Z16, Z3, Z14
-	VMAXPS       Z3, Z16, Z3
-	VMINPS       Z7, Z5, Z16
-	VMAXPS       Z5, Z7, Z5
-	VMINPS       Z9, Z11, Z7
-	VMAXPS       Z11, Z9, Z9
-	VMINPS       Z8, Z10, Z11
-	VMAXPS       Z10, Z8, Z8
-	VMINPS       Z0, Z12, Z10
-	VMAXPS       Z12, Z0, Z0
-	VMINPS       Z1, Z13, Z12
-	VMAXPS       Z13, Z1, Z1
-	VMINPS       Z15, Z4, Z13
-	VMAXPS       Z4, Z15, Z4
-	VMINPS       Z14, Z16, Z15
-	VMAXPS       Z16, Z14, Z14
-	VMINPS       Z3, Z5, Z16
-	VMAXPS       Z5, Z3, Z3
-	VMINPS       Z2, Z6, Z5
-	VMAXPS       Z6, Z2, Z2
-	VMINPS       Z10, Z9, Z6
-	VMAXPS       Z9, Z10, Z9
-	VMINPS       Z12, Z8, Z10
-	VMAXPS       Z8, Z12, Z8
-	VMINPS       Z16, Z4, Z12
-	VMAXPS       Z4, Z16, Z4
-	VMINPS       Z5, Z14, Z16
-	VMAXPS       Z14, Z5, Z5
-	VMINPS       Z11, Z6, Z14
-	VMAXPS       Z6, Z11, Z6
-	VMINPS       Z10, Z9, Z11
-	VMAXPS       Z9, Z10, Z9
-	VMINPS       Z8, Z0, Z10
-	VMAXPS       Z0, Z8, Z0
-	VMINPS       Z15, Z12, Z8
-	VMAXPS       Z12, Z15, Z12
-	VMINPS       Z16, Z4, Z15
-	VMAXPS       Z4, Z16, Z4
-	VMINPS       Z5, Z3, Z16
-	VMAXPS       Z3, Z5, Z3
-	VMINPS       Z7, Z13, Z5
-	VMAXPS       Z13, Z7, Z7
-	VMINPS       Z14, Z8, Z13
-	VMAXPS       Z8, Z14, Z8
-	VMINPS       Z6, Z12, Z14
-	VMAXPS       Z12, Z6, Z6
-	VMINPS       Z11, Z15, Z12
-	VMAXPS       Z15, Z11, Z11
-	VMINPS       Z9, Z4, Z15
-	VMAXPS       Z4, Z9, Z4
-	VMINPS       Z10, Z16, Z9
-	VMAXPS       Z16, Z10, Z10
-	VMINPS       Z0, Z3, Z16
-	VMAXPS       Z3, Z0, Z0
-	VMINPS       Z1, Z2, Z3
-	VMAXPS       Z2, Z1, Z1
-	VMINPS       Z15, Z7, Z2
-	VMAXPS       Z7, Z15, Z7
-	VMINPS       Z9, Z8, Z15
-	VMAXPS       Z8, Z9, Z8
-	VMINPS       Z16, Z6, Z9
-	VMAXPS       Z6, Z16, Z6
-	VMINPS       Z3, Z11, Z16
-	VMAXPS       Z11, Z3, Z3
-	VMINPS       Z14, Z2, Z11
-	VMAXPS       Z2, Z14, Z2
-	VMINPS       Z12, Z15, Z14
-	VMAXPS       Z15, Z12, Z12
-	VMINPS       Z9, Z7, Z15
-	VMAXPS       Z7, Z9, Z7
-	VMINPS       Z16, Z8, Z9
-	VMAXPS       Z8, Z16, Z8
-	VMINPS       Z6, Z4, Z16
-	VMAXPS       Z4, Z6, Z4
-	VMINPS       Z3, Z10, Z6
-	VMAXPS       Z10, Z3, Z3
-	VMINPS       Z13, Z11, Z10
-	VMAXPS       Z11, Z13, Z11
-	VMINPS       Z14, Z2, Z13
-	VMAXPS       Z2, Z14, Z2
-	VMINPS       Z12, Z15, Z14
-	VMAXPS       Z15, Z12, Z12
-	VMINPS       Z9, Z7, Z15
-	VMAXPS       Z7, Z9, Z7
-	VMINPS       Z8, Z16, Z9
-	VMAXPS       Z16, Z8, Z8
-	VMINPS       Z6, Z4, Z16
-	VMAXPS       Z4, Z6, Z4
-	VMINPS       Z3, Z0, Z6
-	VMAXPS       Z0, Z3, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z10, Z5, Z3
-	VMOVUPS      words1e0063ac<>+0(SB), Z17
-	VPERMI2PS    Z10, Z5, Z17
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
-	VPERMI2PS    Z13, Z11, Z5
-	VMOVUPS      words1e0063ac<>+0(SB), Z10
-	VPERMI2PS    Z13, Z11, Z10
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z11
-	VPERMI2PS    Z14, Z2, Z11
-	VMOVUPS      words1e0063ac<>+0(SB), Z13
-	VPERMI2PS    Z14, Z2, Z13
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z15, Z12, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z14
-	VPERMI2PS    Z15, Z12, Z14
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z12
-	VPERMI2PS    Z9, Z7, Z12
-	VMOVUPS      words1e0063ac<>+0(SB), Z15
-	VPERMI2PS    Z9, Z7, Z15
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z7
-	VPERMI2PS    Z16, Z8, Z7
-	VMOVUPS      words1e0063ac<>+0(SB), Z9
-	VPERMI2PS    Z16, Z8, Z9
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z8
-	VPERMI2PS    Z6, Z4, Z8
-	VMOVUPS      words1e0063ac<>+0(SB), Z16
-	VPERMI2PS    Z6, Z4, Z16
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
-	VPERMI2PS    Z1, Z0, Z4
-	VMOVUPS      words1e0063ac<>+0(SB), Z6
-	VPERMI2PS    Z1, Z0, Z6
-	VMOVUPS      words407d6789<>+0(SB), Z0
-	VPERMPS      Z6, Z0, Z1
-	VPERMPS      Z16, Z0, Z6
-	VPERMPS      Z9, Z0, Z9
-	VPERMPS      Z15, Z0, Z15
-	VPERMPS      Z14, Z0, Z14
-	VPERMPS      Z13, Z0, Z13
-	VPERMPS      Z10, Z0, Z10
-	VPERMPS      Z17, Z0, Z0
-	VMINPS       Z3, Z1, Z16
-	VMAXPS       Z1, Z3, Z1
-	VMINPS       Z5, Z6, Z3
-	VMAXPS       Z6, Z5, Z5
-	VMINPS       Z11, Z9, Z6
-	VMAXPS       Z9, Z11, Z9
-	VMINPS       Z2, Z15, Z11
-	VMAXPS       Z15, Z2, Z2
-	VMINPS       Z12, Z14, Z15
-	VMAXPS       Z14, Z12, Z12
-	VMINPS       Z7, Z13, Z14
-	VMAXPS       Z13, Z7, Z7
-	VMINPS       Z8, Z10, Z13
-	VMAXPS       Z10, Z8, Z8
-	VMINPS       Z4, Z0, Z10
-	VMAXPS       Z0, Z4, Z0
-	VMINPS       Z16, Z15, Z4
-	VMAXPS       Z15, Z16, Z15
-	VMINPS       Z1, Z12, Z16
-	VMAXPS       Z12, Z1, Z1
-	VMINPS       Z3, Z14, Z12
-	VMAXPS       Z14, Z3, Z3
-	VMINPS       Z5, Z7, Z14
-	VMAXPS       Z7, Z5, Z5
-	VMINPS       Z6, Z13, Z7
-	VMAXPS       Z13, Z6, Z6
-	VMINPS       Z9, Z8, Z13
-	VMAXPS       Z8, Z9, Z8
-	VMINPS       Z11, Z10, Z9
-	VMAXPS       Z10, Z11, Z10
-	VMINPS       Z2, Z0, Z11
-	VMAXPS       Z0, Z2, Z0
-	VMINPS       Z4, Z7, Z2
-	VMAXPS       Z7, Z4, Z4
-	VMINPS       Z16, Z13, Z7
-	VMAXPS       Z13, Z16, Z13
-	VMINPS       Z12, Z9, Z16
-	VMAXPS       Z9, Z12, Z9
-	VMINPS       Z14, Z11, Z12
-	VMAXPS       Z11, Z14, Z11
-	VMINPS       Z15, Z6, Z14
-	VMAXPS       Z6, Z15, Z6
-	VMINPS       Z1, Z8, Z15
-	VMAXPS       Z8, Z1, Z1
-	VMINPS       Z3, Z10, Z8
-	VMAXPS       Z10, Z3, Z3
-	VMINPS       Z5, Z0, Z10
-	VMAXPS       Z0, Z5, Z0
-	VMINPS       Z2, Z16, Z5
-	VMAXPS       Z16, Z2, Z2
-	VMINPS       Z7, Z12, Z16
-	VMAXPS       Z12, Z7, Z7
-	VMINPS       Z4, Z9, Z12
-	VMAXPS       Z9, Z4, Z4
-	VMINPS       Z13, Z11, Z9
-	VMAXPS       Z11, Z13, Z11
-	VMINPS       Z14, Z8, Z13
-	VMAXPS       Z8, Z14, Z8
-	VMINPS       Z15, Z10, Z14
-	VMAXPS       Z10, Z15, Z10
-	VMINPS       Z6, Z3, Z15
-	VMAXPS       Z3, Z6, Z3
-	VMINPS       Z1, Z0, Z6
-	VMAXPS       Z0, Z1, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z2, Z5, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z17
-	VPERMI2PS    Z2, Z5, Z17
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z7, Z16, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z5
-	VPERMI2PS    Z7, Z16, Z5
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z7
-	VPERMI2PS    Z4, Z12, Z7
-	VMOVUPS      words1e0063ac<>+0(SB), Z16
-	VPERMI2PS    Z4, Z12, Z16
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
-	VPERMI2PS    Z11, Z9, Z4
-	VMOVUPS      words1e0063ac<>+0(SB), Z12
-	VPERMI2PS    Z11, Z9, Z12
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z9
-	VPERMI2PS    Z8, Z13, Z9
-	VMOVUPS      words1e0063ac<>+0(SB), Z11
-	VPERMI2PS    Z8, Z13, Z11
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z8
-	VPERMI2PS    Z10, Z14, Z8
-	VMOVUPS      words1e0063ac<>+0(SB), Z13
-	VPERMI2PS    Z10, Z14, Z13
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z10
-	VPERMI2PS    Z3, Z15, Z10
-	VMOVUPS      words1e0063ac<>+0(SB), Z14
-	VPERMI2PS    Z3, Z15, Z14
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z0, Z6, Z3
-	VMOVUPS      words1e0063ac<>+0(SB), Z15
-	VPERMI2PS    Z0, Z6, Z15
-	VMINPS       Z1, Z17, Z0
-	VMAXPS       Z17, Z1, Z1
-	VMINPS       Z2, Z5, Z6
-	VMAXPS       Z5, Z2, Z2
-	VMINPS       Z7, Z16, Z5
-	VMAXPS       Z16, Z7, Z7
-	VMINPS       Z4, Z12, Z16
-	VMAXPS       Z12, Z4, Z4
-	VMINPS       Z9, Z11, Z12
-	VMAXPS       Z11, Z9, Z9
-	VMINPS       Z8, Z13, Z11
-	VMAXPS       Z13, Z8, Z8
-	VMINPS       Z10, Z14, Z13
-	VMAXPS       Z14, Z10, Z10
-	VMINPS       Z3, Z15, Z14
-	VMAXPS       Z15, Z3, Z3
-	VUNPCKLPD    Z1, Z0, Z15
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z6, Z1
-	VUNPCKHPD    Z2, Z6, Z2
-	VUNPCKLPD    Z7, Z5, Z6
-	VUNPCKHPD    Z7, Z5, Z5
-	VUNPCKLPD    Z4, Z16, Z7
-	VUNPCKHPD    Z4, Z16, Z4
-	VUNPCKLPD    Z9, Z12, Z16
-	VUNPCKHPD    Z9, Z12, Z9
-	VUNPCKLPD    Z8, Z11, Z12
-	VUNPCKHPD    Z8, Z11, Z8
-	VUNPCKLPD    Z10, Z13, Z11
-	VUNPCKHPD    Z10, Z13, Z10
-	VUNPCKLPD    Z3, Z14, Z13
-	VUNPCKHPD    Z3, Z14, Z3
-	VMOVUPS      words1eae4f0f<>+0(SB), Z14
-	VPERMPS      Z3, Z14, Z3
-	VPERMPS      Z10, Z14, Z10
-	VPERMPS      Z8, Z14, Z8
-	VPERMPS      Z9, Z14, Z9
-	VPERMPS      Z4, Z14, Z4
-	VPERMPS      Z5, Z14, Z5
-	VPERMPS      Z2, Z14, Z2
-	VPERMPS      Z0, Z14, Z0
-	VMINPS       Z15, Z3, Z14
-	VMAXPS       Z3, Z15, Z3
-	VMINPS       Z1, Z10, Z15
-	VMAXPS       Z10, Z1, Z1
-	VMINPS       Z6, Z8, Z10
-	VMAXPS       Z8, Z6, Z6
-	VMINPS       Z7, Z9, Z8
-	VMAXPS       Z9, Z7, Z7
-	VMINPS       Z16, Z4, Z9
-	VMAXPS       Z4, Z16, Z4
-	VMINPS       Z12, Z5, Z16
-	VMAXPS       Z5, Z12, Z5
-	VMINPS       Z11, Z2, Z12
-	VMAXPS       Z2, Z11, Z2
-	VMINPS       Z13, Z0, Z11
-	VMAXPS       Z0, Z13, Z0
-	VMINPS       Z14, Z15, Z13
-	VMAXPS       Z15, Z14, Z14
-	VMINPS       Z3, Z1, Z15
-	VMAXPS       Z1, Z3, Z1
-	VMINPS       Z10, Z8, Z3
-	VMAXPS       Z8, Z10, Z8
-	VMINPS       Z6, Z7, Z10
-	VMAXPS       Z7, Z6, Z6
-	VMINPS       Z9, Z16, Z7
-	VMAXPS       Z16, Z9, Z9
-	VMINPS       Z4, Z5, Z16
-	VMAXPS       Z5, Z4, Z4
-	VMINPS       Z12, Z11, Z5
-	VMAXPS       Z11, Z12, Z11
-	VMINPS       Z2, Z0, Z12
-	VMAXPS       Z0, Z2, Z0
-	VMINPS       Z13, Z7, Z2
-	VMAXPS       Z7, Z13, Z7
-	VMINPS       Z14, Z9, Z13
-	VMAXPS       Z9, Z14, Z9
-	VMINPS       Z15, Z16, Z14
-	VMAXPS       Z16, Z15, Z15
-	VMINPS       Z1, Z4, Z16
-	VMAXPS       Z4, Z1, Z1
-	VMINPS       Z3, Z5, Z4
-	VMAXPS       Z5, Z3, Z3
-	VMINPS       Z8, Z11, Z5
-	VMAXPS       Z11, Z8, Z8
-	VMINPS       Z10, Z12, Z11
-	VMAXPS       Z12, Z10, Z10
-	VMINPS       Z6, Z0, Z12
-	VMAXPS       Z0, Z6, Z0
-	VMINPS       Z2, Z4, Z6
-	VMAXPS       Z4, Z2, Z2
-	VMINPS       Z13, Z5, Z4
-	VMAXPS       Z5, Z13, Z5
-	VMINPS       Z14, Z11, Z13
-	VMAXPS       Z11, Z14, Z11
-	VMINPS       Z16, Z12, Z14
-	VMAXPS       Z12, Z16, Z12
-	VMINPS       Z7, Z3, Z16
-	VMAXPS       Z3, Z7, Z3
-	VMINPS       Z9, Z8, Z7
-	VMAXPS       Z8, Z9, Z8
-	VMINPS       Z15, Z10, Z9
-	VMAXPS       Z10, Z15, Z10
-	VMINPS       Z1, Z0, Z15
-	VMAXPS       Z0, Z1, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z2, Z6, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z17
-	VPERMI2PS    Z2, Z6, Z17
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z5, Z4, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z6
-	VPERMI2PS    Z5, Z4, Z6
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
-	VPERMI2PS    Z11, Z13, Z4
-	VMOVUPS      words1e0063ac<>+0(SB), Z5
-	VPERMI2PS    Z11, Z13, Z5
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z11
-	VPERMI2PS    Z12, Z14, Z11
-	VMOVUPS      words1e0063ac<>+0(SB), Z13
-	VPERMI2PS    Z12, Z14, Z13
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z12
-	VPERMI2PS    Z3, Z16, Z12
-	VMOVUPS      words1e0063ac<>+0(SB), Z14
-	VPERMI2PS    Z3, Z16, Z14
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z8, Z7, Z3
-	VMOVUPS      words1e0063ac<>+0(SB), Z16
-	VPERMI2PS    Z8, Z7, Z16
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z7
-	VPERMI2PS    Z10, Z9, Z7
-	VMOVUPS      words1e0063ac<>+0(SB), Z8
-	VPERMI2PS    Z10, Z9, Z8
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z9
-	VPERMI2PS    Z0, Z15, Z9
-	VMOVUPS      words1e0063ac<>+0(SB), Z10
-	VPERMI2PS    Z0, Z15, Z10
-	VMINPS       Z1, Z17, Z0
-	VMAXPS       Z17, Z1, Z1
-	VMINPS       Z2, Z6, Z15
-	VMAXPS       Z6, Z2, Z2
-	VMINPS       Z4, Z5, Z6
-	VMAXPS       Z5, Z4, Z4
-	VMINPS       Z11, Z13, Z5
-	VMAXPS       Z13, Z11, Z11
-	VMINPS       Z12, Z14, Z13
-	VMAXPS       Z14, Z12, Z12
-	VMINPS       Z3, Z16, Z14
-	VMAXPS       Z16, Z3, Z3
-	VMINPS       Z7, Z8, Z16
-	VMAXPS       Z8, Z7, Z7
-	VMINPS       Z9, Z10, Z8
-	VMAXPS       Z10, Z9, Z9
-	VUNPCKLPD    Z1, Z0, Z10
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z15, Z1
-	VUNPCKHPD    Z2, Z15, Z2
-	VUNPCKLPD    Z4, Z6, Z15
-	VUNPCKHPD    Z4, Z6, Z4
-	VUNPCKLPD    Z11, Z5, Z6
-	VUNPCKHPD    Z11, Z5, Z5
-	VUNPCKLPD    Z12, Z13, Z11
-	VUNPCKHPD    Z12, Z13, Z12
-	VUNPCKLPD    Z3, Z14, Z13
-	VUNPCKHPD    Z3, Z14, Z3
-	VUNPCKLPD    Z7, Z16, Z14
-	VUNPCKHPD    Z7, Z16, Z7
-	VUNPCKLPD    Z9, Z8, Z16
-	VUNPCKHPD    Z9, Z8, Z8
-	VMINPS       Z10, Z0, Z9
-	VMAXPS       Z0, Z10, Z0
-	VMINPS       Z1, Z2, Z10
-	VMAXPS       Z2, Z1, Z1
-	VMINPS       Z15, Z4, Z2
-	VMAXPS       Z4, Z15, Z4
-	VMINPS       Z6, Z5, Z15
-	VMAXPS       Z5, Z6, Z5
-	VMINPS       Z11, Z12, Z6
-	VMAXPS       Z12, Z11, Z11
-	VMINPS       Z13, Z3, Z12
-	VMAXPS       Z3, Z13, Z3
-	VMINPS       Z14, Z7, Z13
-	VMAXPS       Z7, Z14, Z7
-	VMINPS       Z16, Z8, Z14
-	VMAXPS       Z8, Z16, Z8
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z16
-	VPERMI2PS    Z0, Z9, Z16
-	VMOVUPS      words8b67bc35<>+0(SB), Z17
-	VPERMI2PS    Z0, Z9, Z17
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z1, Z10, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z1, Z10, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z4, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z10
-	VPERMI2PS    Z4, Z2, Z10
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z5, Z15, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z5, Z15, Z4
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
-	VPERMI2PS    Z11, Z6, Z5
-	VMOVUPS      words8b67bc35<>+0(SB), Z15
-	VPERMI2PS    Z11, Z6, Z15
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
-	VPERMI2PS    Z3, Z12, Z6
-	VMOVUPS      words8b67bc35<>+0(SB), Z11
-	VPERMI2PS    Z3, Z12, Z11
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z7, Z13, Z3
-	VMOVUPS      words8b67bc35<>+0(SB), Z12
-	VPERMI2PS    Z7, Z13, Z12
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
-	VPERMI2PS    Z8, Z14, Z7
-	VMOVUPS      words8b67bc35<>+0(SB), Z13
-	VPERMI2PS    Z8, Z14, Z13
-	VMOVUPS      words5621df1e<>+0(SB), Z8
-	VPERMPS      Z13, Z8, Z13
-	VPERMPS      Z12, Z8, Z12
-	VPERMPS      Z11, Z8, Z11
-	VPERMPS      Z15, Z8, Z14
-	VPERMPS      Z4, Z8, Z4
-	VPERMPS      Z10, Z8, Z10
-	VPERMPS      Z9, Z8, Z9
-	VPERMPS      Z17, Z8, Z8
-	VMINPS       Z16, Z13, Z15
-	VMAXPS       Z13, Z16, Z13
-	VMINPS       Z0, Z12, Z16
-	VMAXPS       Z12, Z0, Z0
-	VMINPS       Z1, Z11, Z12
-	VMAXPS       Z11, Z1, Z1
-	VMINPS       Z2, Z14, Z11
-	VMAXPS       Z14, Z2, Z2
-	VMINPS       Z5, Z4, Z14
-	VMAXPS       Z4, Z5, Z4
-	VMINPS       Z6, Z10, Z5
-	VMAXPS       Z10, Z6, Z6
-	VMINPS       Z3, Z9, Z10
-	VMAXPS       Z9, Z3, Z3
-	VMINPS       Z7, Z8, Z9
-	VMAXPS       Z8, Z7, Z7
-	VMINPS       Z15, Z12, Z8
-	VMAXPS       Z12, Z15, Z12
-	VMINPS       Z16, Z11, Z15
-	VMAXPS       Z11, Z16, Z11
-	VMINPS       Z13, Z1, Z16
-	VMAXPS       Z1, Z13, Z1
-	VMINPS       Z0, Z2, Z13
-	VMAXPS       Z2, Z0, Z0
-	VMINPS       Z14, Z10, Z2
-	VMAXPS       Z10, Z14, Z10
-	VMINPS       Z5, Z9, Z14
-	VMAXPS       Z9, Z5, Z5
-	VMINPS       Z4, Z3, Z9
-	VMAXPS       Z3, Z4, Z3
+	VPTERNLOGD   $0x96, Z0, Z10, Z11
+	VMINPS       Z12, Z13, Z1
+	VPTERNLOGD   $0x96, Z1, Z12, Z13
+	VMINPS       Z14, Z15, Z10
+	VPTERNLOGD   $0x96, Z10, Z14, Z15
+	VMINPS       Z16, Z17, Z12
+	VPTERNLOGD   $0x96, Z12, Z16, Z17
+	VMINPS       Z2, Z3, Z14
+	VPTERNLOGD   $0x96, Z14, Z2, Z3
+	VMINPS       Z4, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z5
 	VMINPS       Z6, Z7, Z4
-	VMAXPS       Z7, Z6, Z6
-	VMINPS       Z8, Z15, Z7
-	VMAXPS       Z15, Z8, Z8
-	VMINPS       Z12, Z11, Z15
-	VMAXPS       Z11, Z12, Z11
-	VMINPS       Z16, Z13, Z12
-	VMAXPS       Z13, Z16, Z13
-	VMINPS       Z1, Z0, Z16
-	VMAXPS       Z0, Z1, Z0
-	VMINPS       Z2, Z14, Z1
-	VMAXPS       Z14, Z2, Z2
-	VMINPS       Z10, Z5, Z14
-	VMAXPS       Z5, Z10, Z5
-	VMINPS       Z9, Z4, Z10
-	VMAXPS       Z4, Z9, Z4
-	VMINPS       Z3, Z6, Z9
-	VMAXPS       Z6, Z3, Z3
-	VMINPS       Z7, Z1, Z6
-	VMAXPS       Z1, Z7, Z1
-	VMINPS       Z8, Z2, Z7
-	VMAXPS       Z2, Z8, Z2
-	VMINPS       Z15, Z14, Z8
-	VMAXPS       Z14, Z15, Z14
-	VMINPS       Z11, Z5, Z15
-	VMAXPS       Z5, Z11, Z5
-	VMINPS       Z12, Z10, Z11
-	VMAXPS       Z10, Z12, Z10
-	VMINPS       Z13, Z4, Z12
-	VMAXPS       Z4, Z13, Z4
-	VMINPS       Z16, Z9, Z13
-	VMAXPS       Z9, Z16, Z9
-	VMINPS       Z0, Z3, Z16
-	VMAXPS       Z3, Z0, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z1, Z6, Z3
-	VMOVUPS      words1e0063ac<>+0(SB), Z17
-	VPERMI2PS    Z1, Z6, Z17
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z2, Z7, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z6
-	VPERMI2PS    Z2, Z7, Z6
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z14, Z8, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z7
-	VPERMI2PS    Z14, Z8, Z7
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z8
-	VPERMI2PS    Z5, Z15, Z8
-	VMOVUPS      words1e0063ac<>+0(SB), Z14
-	VPERMI2PS    Z5, Z15, Z14
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
-	VPERMI2PS    Z10, Z11, Z5
-	VMOVUPS      words1e0063ac<>+0(SB), Z15
-	VPERMI2PS    Z10, Z11, Z15
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z10
-	VPERMI2PS    Z4, Z12, Z10
-	VMOVUPS      words1e0063ac<>+0(SB), Z11
-	VPERMI2PS    Z4, Z12, Z11
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
-	VPERMI2PS    Z9, Z13, Z4
-	VMOVUPS      words1e0063ac<>+0(SB), Z12
-	VPERMI2PS    Z9, Z13, Z12
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z9
-	VPERMI2PS    Z0, Z16, Z9
-	VMOVUPS      words1e0063ac<>+0(SB), Z13
-	VPERMI2PS    Z0, Z16, Z13
-	VMINPS       Z3, Z17, Z0
-	VMAXPS       Z17, Z3, Z3
-	VMINPS       Z1, Z6, Z16
-	VMAXPS       Z6, Z1, Z1
-	VMINPS       Z2, Z7, Z6
-	VMAXPS       Z7, Z2, Z2
-	VMINPS       Z8, Z14, Z7
-	VMAXPS       Z14, Z8, Z8
-	VMINPS       Z5, Z15, Z14
-	VMAXPS       Z15, Z5, Z5
-	VMINPS       Z10, Z11, Z15
-	VMAXPS       Z11, Z10, Z10
-	VMINPS       Z4, Z12, Z11
-	VMAXPS       Z12, Z4, Z4
-	VMINPS       Z9, Z13, Z12
-	VMAXPS       Z13, Z9, Z9
-	VUNPCKLPD    Z3, Z0, Z13
-	VUNPCKHPD    Z3, Z0, Z0
-	VUNPCKLPD    Z1, Z16, Z3
-	VUNPCKHPD    Z1, Z16, Z1
-	VUNPCKLPD    Z2, Z6, Z16
-	VUNPCKHPD    Z2, Z6, Z2
-	VUNPCKLPD    Z8, Z7, Z6
-	VUNPCKHPD    Z8, Z7, Z7
-	VUNPCKLPD    Z5, Z14, Z8
-	VUNPCKHPD    Z5, Z14, Z5
-	VUNPCKLPD    Z10, Z15, Z14
-	VUNPCKHPD    Z10, Z15, Z10
-	VUNPCKLPD    Z4, Z11, Z15
-	VUNPCKHPD    Z4, Z11, Z4
-	VUNPCKLPD    Z9, Z12, Z11
-	VUNPCKHPD    Z9, Z12, Z9
-	VMINPS       Z13, Z0, Z12
-	VMAXPS       Z0, Z13, Z0
-	VMINPS       Z3, Z1, Z13
-	VMAXPS       Z1, Z3, Z1
-	VMINPS       Z16, Z2, Z3
-	VMAXPS       Z2, Z16, Z2
-	VMINPS       Z6, Z7, Z16
-	VMAXPS       Z7, Z6, Z6
-	VMINPS       Z8, Z5, Z7
-	VMAXPS       Z5, Z8, Z5
-	VMINPS       Z14, Z10, Z8
-	VMAXPS       Z10, Z14, Z10
-	VMINPS       Z15, Z4, Z14
-	VMAXPS       Z4, Z15, Z4
-	VMINPS       Z11, Z9, Z15
-	VMAXPS       Z9, Z11, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z11
-	VPERMI2PS    Z0, Z12, Z11
-	VMOVUPS      words8b67bc35<>+0(SB), Z17
-	VPERMI2PS    Z0, Z12, Z17
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z1, Z13, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z12
-	VPERMI2PS    Z1, Z13, Z12
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z2, Z3, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z13
-	VPERMI2PS    Z2, Z3, Z13
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z6, Z16, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z6, Z16, Z3
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
-	VPERMI2PS    Z5, Z7, Z6
-	VMOVUPS      words8b67bc35<>+0(SB), Z16
-	VPERMI2PS    Z5, Z7, Z16
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
-	VPERMI2PS    Z10, Z8, Z5
-	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z10, Z8, Z7
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
-	VPERMI2PS    Z4, Z14, Z8
-	VMOVUPS      words8b67bc35<>+0(SB), Z10
-	VPERMI2PS    Z4, Z14, Z10
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
-	VPERMI2PS    Z9, Z15, Z4
-	VMOVUPS      words8b67bc35<>+0(SB), Z14
-	VPERMI2PS    Z9, Z15, Z14
-	VMINPS       Z11, Z17, Z9
-	VMAXPS       Z17, Z11, Z11
-	VMINPS       Z0, Z12, Z15
-	VMAXPS       Z12, Z0, Z0
-	VMINPS       Z1, Z13, Z12
-	VMAXPS       Z13, Z1, Z1
-	VMINPS       Z2, Z3, Z13
-	VMAXPS       Z3, Z2, Z2
-	VMINPS       Z6, Z16, Z3
-	VMAXPS       Z16, Z6, Z6
-	VMINPS       Z5, Z7, Z16
-	VMAXPS       Z7, Z5, Z5
-	VMINPS       Z8, Z10, Z7
-	VMAXPS       Z10, Z8, Z8
-	VMINPS       Z4, Z14, Z10
-	VMAXPS       Z14, Z4, Z4
-	VSHUFF64X2   $0x44, Z11, Z9, Z14
-	VSHUFF64X2   $0xee, Z11, Z9, Z9
-	VSHUFF64X2   $0x44, Z0, Z15, Z11
-	VSHUFF64X2   $0xee, Z0, Z15, Z0
-	VSHUFF64X2   $0x44, Z1, Z12, Z15
-	VSHUFF64X2   $0xee, Z1, Z12, Z1
-	VSHUFF64X2   $0x44, Z2, Z13, Z12
-	VSHUFF64X2   $0xee, Z2, Z13, Z2
-	VSHUFF64X2   $0x44, Z6, Z3, Z13
-	VSHUFF64X2   $0xee, Z6, Z3, Z3
-	VSHUFF64X2   $0x44, Z5, Z16, Z6
-	VSHUFF64X2   $0xee, Z5, Z16, Z5
-	VSHUFF64X2   $0x44, Z8, Z7, Z16
-	VSHUFF64X2   $0xee, Z8, Z7, Z7
-	VSHUFF64X2   $0x44, Z4, Z10, Z8
-	VSHUFF64X2   $0xee, Z4, Z10, Z4
-	VMOVUPS      wordsc3ea20b5<>+0(SB), Z10
-	VPERMPS      Z4, Z10, Z4
-	VPERMPS      Z7, Z10, Z7
-	VPERMPS      Z5, Z10, Z5
-	VPERMPS      Z3, Z10, Z3
-	VPERMPS      Z2, Z10, Z2
-	VPERMPS      Z1, Z10, Z1
-	VPERMPS      Z0, Z10, Z0
-	VPERMPS      Z9, Z10, Z9
-	VMINPS       Z14, Z4, Z10
-	VMAXPS       Z4, Z14, Z4
-	VMINPS       Z11, Z7, Z14
-	VMAXPS       Z7, Z11, Z7
-	VMINPS       Z15, Z5, Z11
-	VMAXPS       Z5, Z15, Z5
-	VMINPS       Z12, Z3, Z15
-	VMAXPS       Z3, Z12, Z3
-	VMINPS       Z13, Z2, Z12
-	VMAXPS       Z2, Z13, Z2
-	VMINPS       Z6, Z1, Z13
-	VMAXPS       Z1, Z6, Z1
-	VMINPS       Z16, Z0, Z6
-	VMAXPS       Z0, Z16, Z0
-	VMINPS       Z8, Z9, Z16
-	VMAXPS       Z9, Z8, Z8
-	VMINPS       Z10, Z12, Z9
-	VMAXPS       Z12, Z10, Z10
-	VMINPS       Z14, Z13, Z12
-	VMAXPS       Z13, Z14, Z13
-	VMINPS       Z11, Z6, Z14
-	VMAXPS       Z6, Z11, Z6
-	VMINPS       Z15, Z16, Z11
-	VMAXPS       Z16, Z15, Z15
-	VMINPS       Z4, Z2, Z16
-	VMAXPS       Z2, Z4, Z2
-	VMINPS       Z7, Z1, Z4
-	VMAXPS       Z1, Z7, Z1
-	VMINPS       Z5, Z0, Z7
-	VMAXPS       Z0, Z5, Z0
-	VMINPS       Z3, Z8, Z5
-	VMAXPS       Z8, Z3, Z3
-	VMINPS       Z9, Z14, Z8
-	VMAXPS       Z14, Z9, Z9
-	VMINPS       Z12, Z11, Z14
-	VMAXPS       Z11, Z12, Z11
-	VMINPS       Z10, Z6, Z12
-	VMAXPS       Z6, Z10, Z6
-	VMINPS       Z13, Z15, Z10
-	VMAXPS       Z15, Z13, Z13
-	VMINPS       Z16, Z7, Z15
-	VMAXPS       Z7, Z16, Z7
-	VMINPS       Z4, Z5, Z16
-	VMAXPS       Z5, Z4, Z4
-	VMINPS       Z2, Z0, Z5
-	VMAXPS       Z0, Z2, Z0
-	VMINPS       Z1, Z3, Z2
-	VMAXPS       Z3, Z1, Z1
-	VMINPS       Z8, Z14, Z3
-	VMAXPS       Z14, Z8, Z8
-	VMINPS       Z9, Z11, Z14
-	VMAXPS       Z11, Z9, Z9
-	VMINPS       Z12, Z10, Z11
-	VMAXPS       Z10, Z12, Z10
-	VMINPS       Z6, Z13, Z12
-	VMAXPS       Z13, Z6, Z6
-	VMINPS       Z15, Z16, Z13
-	VMAXPS       Z16, Z15, Z15
-	VMINPS       Z7, Z4, Z16
-	VMAXPS       Z4, Z7, Z4
-	VMINPS       Z5, Z2, Z7
-	VMAXPS       Z2, Z5, Z2
-	VMINPS       Z0, Z1, Z5
-	VMAXPS       Z1, Z0, Z0
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z8, Z3, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z17
-	VPERMI2PS    Z8, Z3, Z17
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z9, Z14, Z3
-	VMOVUPS      words1e0063ac<>+0(SB), Z8
-	VPERMI2PS    Z9, Z14, Z8
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z9
-	VPERMI2PS    Z10, Z11, Z9
-	VMOVUPS      words1e0063ac<>+0(SB), Z14
-	VPERMI2PS    Z10, Z11, Z14
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z10
-	VPERMI2PS    Z6, Z12, Z10
-	VMOVUPS      words1e0063ac<>+0(SB), Z11
-	VPERMI2PS    Z6, Z12, Z11
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z6
-	VPERMI2PS    Z15, Z13, Z6
-	VMOVUPS      words1e0063ac<>+0(SB), Z12
-	VPERMI2PS    Z15, Z13, Z12
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z13
-	VPERMI2PS    Z4, Z16, Z13
-	VMOVUPS      words1e0063ac<>+0(SB), Z15
-	VPERMI2PS    Z4, Z16, Z15
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
-	VPERMI2PS    Z2, Z7, Z4
-	VMOVUPS      words1e0063ac<>+0(SB), Z16
-	VPERMI2PS    Z2, Z7, Z16
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z0, Z5, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z7
-	VPERMI2PS    Z0, Z5, Z7
-	VMINPS       Z1, Z17, Z0
-	VMAXPS       Z17, Z1, Z1
-	VMINPS       Z3, Z8, Z5
-	VMAXPS       Z8, Z3, Z3
-	VMINPS       Z9, Z14, Z8
-	VMAXPS       Z14, Z9, Z9
-	VMINPS       Z10, Z11, Z14
-	VMAXPS       Z11, Z10, Z10
-	VMINPS       Z6, Z12, Z11
-	VMAXPS       Z12, Z6, Z6
-	VMINPS       Z13, Z15, Z12
-	VMAXPS       Z15, Z13, Z13
-	VMINPS       Z4, Z16, Z15
-	VMAXPS       Z16, Z4, Z4
-	VMINPS       Z2, Z7, Z16
-	VMAXPS       Z7, Z2, Z2
-	VUNPCKLPD    Z1, Z0, Z7
-	VUNPCKHPD    Z1, Z0, Z0
-	VUNPCKLPD    Z3, Z5, Z1
-	VUNPCKHPD    Z3, Z5, Z3
-	VUNPCKLPD    Z9, Z8, Z5
-	VUNPCKHPD    Z9, Z8, Z8
-	VUNPCKLPD    Z10, Z14, Z9
-	VUNPCKHPD    Z10, Z14, Z10
-	VUNPCKLPD    Z6, Z11, Z14
-	VUNPCKHPD    Z6, Z11, Z6
-	VUNPCKLPD    Z13, Z12, Z11
-	VUNPCKHPD    Z13, Z12, Z12
-	VUNPCKLPD    Z4, Z15, Z13
-	VUNPCKHPD    Z4, Z15, Z4
-	VUNPCKLPD    Z2, Z16, Z15
-	VUNPCKHPD    Z2, Z16, Z2
-	VMINPS       Z7, Z0, Z16
-	VMAXPS       Z0, Z7, Z0
-	VMINPS       Z1, Z3, Z7
-	VMAXPS       Z3, Z1, Z1
-	VMINPS       Z5, Z8, Z3
-	VMAXPS       Z8, Z5, Z5
-	VMINPS       Z9, Z10, Z8
-	VMAXPS       Z10, Z9, Z9
+	VPTERNLOGD   $0x96, Z4, Z6, Z7
+	VMINPS       Z8, Z9, Z6
+	VPTERNLOGD   $0x96, Z6, Z8, Z9
+	VMINPS       Z0, Z1, Z8
+	VPTERNLOGD   $0x96, Z8, Z0, Z1
+	VMINPS       Z11, Z13, Z0
+	VPTERNLOGD   $0x96, Z0, Z11, Z13
+	VMINPS       Z10, Z12, Z11
+	VPTERNLOGD   $0x96, Z11, Z10, Z12
+	VMINPS       Z15, Z17, Z10
+	VPTERNLOGD   $0x96, Z10, Z15, Z17
+	VMINPS       Z14, Z2, Z15
+	VPTERNLOGD   $0x96, Z15, Z14, Z2
+	VMINPS       Z3, Z5, Z14
+	VPTERNLOGD   $0x96, Z14, Z3, Z5
+	VMINPS       Z4, Z6, Z3
+	VPTERNLOGD   $0x96, Z3, Z4, Z6
+	VMINPS       Z7, Z9, Z4
+	VPTERNLOGD   $0x96, Z4, Z7, Z9
+	VMINPS       Z0, Z1, Z7
+	VPTERNLOGD   $0x96, Z7, Z0, Z1
+	VMINPS       Z10, Z12, Z0
+	VPTERNLOGD   $0x96, Z0, Z10, Z12
+	VMINPS       Z14, Z2, Z10
+	VPTERNLOGD   $0x96, Z10, Z14, Z2
+	VMINPS       Z4, Z6, Z14
+	VPTERNLOGD   $0x96, Z14, Z4, Z6
+	VMINPS       Z8, Z11, Z4
+	VPTERNLOGD   $0x96, Z4, Z8, Z11
+	VMINPS       Z7, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z0
+	VMINPS       Z1, Z12, Z7
+	VPTERNLOGD   $0x96, Z7, Z1, Z12
+	VMINPS       Z13, Z17, Z1
+	VPTERNLOGD   $0x96, Z1, Z13, Z17
+	VMINPS       Z15, Z3, Z13
+	VPTERNLOGD   $0x96, Z13, Z15, Z3
+	VMINPS       Z10, Z14, Z15
+	VPTERNLOGD   $0x96, Z15, Z10, Z14
+	VMINPS       Z2, Z6, Z10
+	VPTERNLOGD   $0x96, Z10, Z2, Z6
+	VMINPS       Z5, Z9, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z9
+	VMINPS       Z7, Z11, Z5
+	VPTERNLOGD   $0x96, Z5, Z7, Z11
+	VMINPS       Z1, Z0, Z7
+	VPTERNLOGD   $0x96, Z7, Z1, Z0
+	VMINPS       Z10, Z3, Z1
+	VPTERNLOGD   $0x96, Z1, Z10, Z3
+	VMINPS       Z2, Z14, Z10
+	VPTERNLOGD   $0x96, Z10, Z2, Z14
+	VMINPS       Z8, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z8, Z5
+	VMINPS       Z7, Z11, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z11
+	VMINPS       Z0, Z12, Z7
+	VPTERNLOGD   $0x96, Z7, Z0, Z12
+	VMINPS       Z15, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z15, Z1
+	VMINPS       Z10, Z3, Z15
+	VPTERNLOGD   $0x96, Z15, Z10, Z3
 	VMINPS       Z14, Z6, Z10
-	VMAXPS       Z6, Z14, Z6
-	VMINPS       Z11, Z12, Z14
-	VMAXPS       Z12, Z11, Z11
-	VMINPS       Z13, Z4, Z12
-	VMAXPS       Z4, Z13, Z4
-	VMINPS       Z15, Z2, Z13
-	VMAXPS       Z2, Z15, Z2
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z15
-	VPERMI2PS    Z0, Z16, Z15
-	VMOVUPS      words8b67bc35<>+0(SB), Z17
-	VPERMI2PS    Z0, Z16, Z17
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z1, Z7, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z16
-	VPERMI2PS    Z1, Z7, Z16
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z5, Z3, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z5, Z3, Z7
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z9, Z8, Z3
-	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z9, Z8, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
-	VPERMI2PS    Z6, Z10, Z8
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z6, Z10, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
-	VPERMI2PS    Z11, Z14, Z6
-	VMOVUPS      words8b67bc35<>+0(SB), Z10
-	VPERMI2PS    Z11, Z14, Z10
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z11
-	VPERMI2PS    Z4, Z12, Z11
-	VMOVUPS      words8b67bc35<>+0(SB), Z14
-	VPERMI2PS    Z4, Z12, Z14
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
-	VPERMI2PS    Z2, Z13, Z4
-	VMOVUPS      words8b67bc35<>+0(SB), Z12
-	VPERMI2PS    Z2, Z13, Z12
-	VMINPS       Z15, Z17, Z2
-	VMAXPS       Z17, Z15, Z13
-	VMINPS       Z0, Z16, Z15
-	VMAXPS       Z16, Z0, Z0
-	VMINPS       Z1, Z7, Z16
-	VMAXPS       Z7, Z1, Z1
-	VMINPS       Z3, Z5, Z7
-	VMAXPS       Z5, Z3, Z3
-	VMINPS       Z8, Z9, Z5
-	VMAXPS       Z9, Z8, Z8
-	VMINPS       Z6, Z10, Z9
-	VMAXPS       Z10, Z6, Z6
-	VMINPS       Z11, Z14, Z10
-	VMAXPS       Z14, Z11, Z11
-	VMINPS       Z4, Z12, Z14
-	VMAXPS       Z12, Z4, Z4
-	VSHUFF64X2   $0x44, Z13, Z2, Z12
-	VSHUFF64X2   $0xee, Z13, Z2, Z2
-	VSHUFF64X2   $0x44, Z0, Z15, Z13
-	VSHUFF64X2   $0xee, Z0, Z15, Z0
-	VSHUFF64X2   $0x44, Z1, Z16, Z15
-	VSHUFF64X2   $0xee, Z1, Z16, Z1
-	VSHUFF64X2   $0x44, Z3, Z7, Z16
-	VSHUFF64X2   $0xee, Z3, Z7, Z3
-	VSHUFF64X2   $0x44, Z8, Z5, Z7
-	VSHUFF64X2   $0xee, Z8, Z5, Z5
-	VSHUFF64X2   $0x44, Z6, Z9, Z8
-	VSHUFF64X2   $0xee, Z6, Z9, Z6
-	VSHUFF64X2   $0x44, Z11, Z10, Z9
-	VSHUFF64X2   $0xee, Z11, Z10, Z10
-	VSHUFF64X2   $0x44, Z4, Z14, Z11
-	VSHUFF64X2   $0xee, Z4, Z14, Z4
-	VMINPS       Z12, Z2, Z14
-	VMAXPS       Z2, Z12, Z2
-	VMINPS       Z13, Z0, Z12
-	VMAXPS       Z0, Z13, Z0
-	VMINPS       Z15, Z1, Z13
-	VMAXPS       Z1, Z15, Z1
-	VMINPS       Z16, Z3, Z15
-	VMAXPS       Z3, Z16, Z3
-	VMINPS       Z7, Z5, Z16
-	VMAXPS       Z5, Z7, Z5
-	VMINPS       Z8, Z6, Z7
-	VMAXPS       Z6, Z8, Z6
-	VMINPS       Z9, Z10, Z8
-	VMAXPS       Z10, Z9, Z9
-	VMINPS       Z11, Z4, Z10
-	VMAXPS       Z4, Z11, Z4
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z11
-	VPERMI2PS    Z2, Z14, Z11
+	VPTERNLOGD   $0x96, Z10, Z14, Z6
+	VMINPS       Z4, Z13, Z14
+	VPTERNLOGD   $0x96, Z14, Z4, Z13
+	VMINPS       Z2, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z2, Z0
+	VMINPS       Z5, Z1, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z1
+	VMINPS       Z8, Z15, Z5
+	VPTERNLOGD   $0x96, Z5, Z8, Z15
+	VMINPS       Z11, Z3, Z8
+	VPTERNLOGD   $0x96, Z8, Z11, Z3
+	VMINPS       Z7, Z10, Z11
+	VPTERNLOGD   $0x96, Z11, Z7, Z10
+	VMINPS       Z12, Z6, Z7
+	VPTERNLOGD   $0x96, Z7, Z12, Z6
+	VMINPS       Z17, Z9, Z12
+	VPTERNLOGD   $0x96, Z12, Z17, Z9
+	VMINPS       Z8, Z13, Z16
+	VPTERNLOGD   $0x96, Z16, Z8, Z13
+	VMINPS       Z11, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z11, Z0
+	VMINPS       Z7, Z1, Z11
+	VPTERNLOGD   $0x96, Z11, Z7, Z1
+	VMINPS       Z12, Z15, Z7
+	VPTERNLOGD   $0x96, Z7, Z12, Z15
+	VMINPS       Z2, Z16, Z12
+	VPTERNLOGD   $0x96, Z12, Z2, Z16
+	VMINPS       Z5, Z8, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z8
+	VMINPS       Z11, Z13, Z5
+	VPTERNLOGD   $0x96, Z5, Z11, Z13
+	VMINPS       Z7, Z0, Z11
+	VPTERNLOGD   $0x96, Z11, Z7, Z0
+	VMINPS       Z1, Z3, Z7
+	VPTERNLOGD   $0x96, Z7, Z1, Z3
+	VMINPS       Z15, Z10, Z1
+	VPTERNLOGD   $0x96, Z1, Z15, Z10
+	VMINPS       Z4, Z12, Z15
+	VPTERNLOGD   $0x96, Z15, Z4, Z12
+	VMINPS       Z2, Z16, Z4
+	VPTERNLOGD   $0x96, Z4, Z2, Z16
+	VMINPS       Z8, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z8, Z5
+	VMINPS       Z11, Z13, Z8
+	VPTERNLOGD   $0x96, Z8, Z11, Z13
+	VMINPS       Z0, Z7, Z11
+	VPTERNLOGD   $0x96, Z11, Z0, Z7
+	VMINPS       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VMINPS       Z10, Z6, Z1
+	VPTERNLOGD   $0x96, Z1, Z10, Z6
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z10
+	VPERMI2PS    Z15, Z14, Z10
 	VMOVUPS      words1e0063ac<>+0(SB), Z17
-	VPERMI2PS    Z2, Z14, Z17
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
-	VPERMI2PS    Z0, Z12, Z2
-	VMOVUPS      words1e0063ac<>+0(SB), Z14
-	VPERMI2PS    Z0, Z12, Z14
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
-	VPERMI2PS    Z1, Z13, Z0
-	VMOVUPS      words1e0063ac<>+0(SB), Z12
-	VPERMI2PS    Z1, Z13, Z12
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
-	VPERMI2PS    Z3, Z15, Z1
-	VMOVUPS      words1e0063ac<>+0(SB), Z13
-	VPERMI2PS    Z3, Z15, Z13
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
-	VPERMI2PS    Z5, Z16, Z3
+	VPERMI2PS    Z15, Z14, Z17
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z14
+	VPERMI2PS    Z4, Z12, Z14
 	VMOVUPS      words1e0063ac<>+0(SB), Z15
-	VPERMI2PS    Z5, Z16, Z15
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
-	VPERMI2PS    Z6, Z7, Z5
+	VPERMI2PS    Z4, Z12, Z15
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
+	VPERMI2PS    Z2, Z16, Z4
+	VMOVUPS      words1e0063ac<>+0(SB), Z12
+	VPERMI2PS    Z2, Z16, Z12
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
+	VPERMI2PS    Z8, Z5, Z2
 	VMOVUPS      words1e0063ac<>+0(SB), Z16
-	VPERMI2PS    Z6, Z7, Z16
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z6
-	VPERMI2PS    Z9, Z8, Z6
+	VPERMI2PS    Z8, Z5, Z16
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
+	VPERMI2PS    Z11, Z13, Z5
+	VMOVUPS      words1e0063ac<>+0(SB), Z8
+	VPERMI2PS    Z11, Z13, Z8
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z11
+	VPERMI2PS    Z0, Z7, Z11
+	VMOVUPS      words1e0063ac<>+0(SB), Z13
+	VPERMI2PS    Z0, Z7, Z13
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z1, Z3, Z0
 	VMOVUPS      words1e0063ac<>+0(SB), Z7
-	VPERMI2PS    Z9, Z8, Z7
-	VMOVUPS      wordsd70fcfda<>+0(SB), Z8
-	VPERMI2PS    Z4, Z10, Z8
+	VPERMI2PS    Z1, Z3, Z7
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z9, Z6, Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z3
+	VPERMI2PS    Z9, Z6, Z3
+	VMOVUPS      words407d6789<>+0(SB), Z6
+	VPERMPS      Z3, Z6, Z3
+	VPERMPS      Z7, Z6, Z7
+	VPERMPS      Z13, Z6, Z9
+	VPERMPS      Z8, Z6, Z8
+	VPERMPS      Z16, Z6, Z13
+	VPERMPS      Z12, Z6, Z12
+	VPERMPS      Z15, Z6, Z15
+	VPERMPS      Z17, Z6, Z6
+	VMINPS       Z10, Z3, Z16
+	VPTERNLOGD   $0x96, Z16, Z10, Z3
+	VMINPS       Z14, Z7, Z10
+	VPTERNLOGD   $0x96, Z10, Z14, Z7
+	VMINPS       Z4, Z9, Z14
+	VPTERNLOGD   $0x96, Z14, Z4, Z9
+	VMINPS       Z2, Z8, Z4
+	VPTERNLOGD   $0x96, Z4, Z2, Z8
+	VMINPS       Z5, Z13, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z13
+	VMINPS       Z11, Z12, Z5
+	VPTERNLOGD   $0x96, Z5, Z11, Z12
+	VMINPS       Z0, Z15, Z11
+	VPTERNLOGD   $0x96, Z11, Z0, Z15
+	VMINPS       Z1, Z6, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z6
+	VMINPS       Z16, Z2, Z1
+	VPTERNLOGD   $0x96, Z1, Z16, Z2
+	VMINPS       Z3, Z13, Z16
+	VPTERNLOGD   $0x96, Z16, Z3, Z13
+	VMINPS       Z10, Z5, Z3
+	VPTERNLOGD   $0x96, Z3, Z10, Z5
+	VMINPS       Z7, Z12, Z10
+	VPTERNLOGD   $0x96, Z10, Z7, Z12
+	VMINPS       Z14, Z11, Z7
+	VPTERNLOGD   $0x96, Z7, Z14, Z11
+	VMINPS       Z9, Z15, Z14
+	VPTERNLOGD   $0x96, Z14, Z9, Z15
+	VMINPS       Z4, Z0, Z9
+	VPTERNLOGD   $0x96, Z9, Z4, Z0
+	VMINPS       Z8, Z6, Z4
+	VPTERNLOGD   $0x96, Z4, Z8, Z6
+	VMINPS       Z1, Z7, Z8
+	VPTERNLOGD   $0x96, Z8, Z1, Z7
+	VMINPS       Z16, Z14, Z1
+	VPTERNLOGD   $0x96, Z1, Z16, Z14
+	VMINPS       Z3, Z9, Z16
+	VPTERNLOGD   $0x96, Z16, Z3, Z9
+	VMINPS       Z10, Z4, Z3
+	VPTERNLOGD   $0x96, Z3, Z10, Z4
+	VMINPS       Z2, Z11, Z10
+	VPTERNLOGD   $0x96, Z10, Z2, Z11
+	VMINPS       Z13, Z15, Z2
+	VPTERNLOGD   $0x96, Z2, Z13, Z15
+	VMINPS       Z5, Z0, Z13
+	VPTERNLOGD   $0x96, Z13, Z5, Z0
+	VMINPS       Z12, Z6, Z5
+	VPTERNLOGD   $0x96, Z5, Z12, Z6
+	VMINPS       Z8, Z16, Z12
+	VPTERNLOGD   $0x96, Z12, Z8, Z16
+	VMINPS       Z1, Z3, Z8
+	VPTERNLOGD   $0x96, Z8, Z1, Z3
+	VMINPS       Z7, Z9, Z1
+	VPTERNLOGD   $0x96, Z1, Z7, Z9
+	VMINPS       Z14, Z4, Z7
+	VPTERNLOGD   $0x96, Z7, Z14, Z4
+	VMINPS       Z10, Z13, Z14
+	VPTERNLOGD   $0x96, Z14, Z10, Z13
+	VMINPS       Z2, Z5, Z10
+	VPTERNLOGD   $0x96, Z10, Z2, Z5
+	VMINPS       Z11, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z11, Z0
+	VMINPS       Z15, Z6, Z11
+	VPTERNLOGD   $0x96, Z11, Z15, Z6
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z15
+	VPERMI2PS    Z16, Z12, Z15
+	VMOVUPS      words1e0063ac<>+0(SB), Z17
+	VPERMI2PS    Z16, Z12, Z17
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z12
+	VPERMI2PS    Z3, Z8, Z12
+	VMOVUPS      words1e0063ac<>+0(SB), Z16
+	VPERMI2PS    Z3, Z8, Z16
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
+	VPERMI2PS    Z9, Z1, Z3
+	VMOVUPS      words1e0063ac<>+0(SB), Z8
+	VPERMI2PS    Z9, Z1, Z8
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z4, Z7, Z1
 	VMOVUPS      words1e0063ac<>+0(SB), Z9
-	VPERMI2PS    Z4, Z10, Z9
-	VUNPCKLPD    Z17, Z11, Z4
-	VUNPCKHPD    Z17, Z11, Z10
-	VUNPCKLPD    Z14, Z2, Z11
-	VUNPCKHPD    Z14, Z2, Z2
-	VUNPCKLPD    Z12, Z0, Z14
-	VUNPCKHPD    Z12, Z0, Z0
-	VUNPCKLPD    Z13, Z1, Z12
-	VUNPCKHPD    Z13, Z1, Z1
-	VUNPCKLPD    Z15, Z3, Z13
-	VUNPCKHPD    Z15, Z3, Z3
-	VUNPCKLPD    Z16, Z5, Z15
-	VUNPCKHPD    Z16, Z5, Z5
-	VUNPCKLPD    Z7, Z6, Z16
-	VUNPCKHPD    Z7, Z6, Z6
-	VUNPCKLPD    Z9, Z8, Z7
-	VUNPCKHPD    Z9, Z8, Z8
-	VSHUFF64X2   $0x44, Z10, Z4, Z9
+	VPERMI2PS    Z4, Z7, Z9
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
+	VPERMI2PS    Z13, Z14, Z4
+	VMOVUPS      words1e0063ac<>+0(SB), Z7
+	VPERMI2PS    Z13, Z14, Z7
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z13
+	VPERMI2PS    Z5, Z10, Z13
+	VMOVUPS      words1e0063ac<>+0(SB), Z14
+	VPERMI2PS    Z5, Z10, Z14
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
+	VPERMI2PS    Z0, Z2, Z5
+	VMOVUPS      words1e0063ac<>+0(SB), Z10
+	VPERMI2PS    Z0, Z2, Z10
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z6, Z11, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z2
+	VPERMI2PS    Z6, Z11, Z2
+	VMINPS       Z15, Z17, Z6
+	VPTERNLOGD   $0x96, Z6, Z15, Z17
+	VMINPS       Z12, Z16, Z11
+	VPTERNLOGD   $0x96, Z11, Z12, Z16
+	VMINPS       Z3, Z8, Z12
+	VPTERNLOGD   $0x96, Z12, Z3, Z8
+	VMINPS       Z1, Z9, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z9
+	VMINPS       Z4, Z7, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z7
+	VMINPS       Z13, Z14, Z4
+	VPTERNLOGD   $0x96, Z4, Z13, Z14
+	VMINPS       Z5, Z10, Z13
+	VPTERNLOGD   $0x96, Z13, Z5, Z10
+	VMINPS       Z0, Z2, Z5
+	VPTERNLOGD   $0x96, Z5, Z0, Z2
+	VUNPCKLPD    Z17, Z6, Z0
+	VUNPCKHPD    Z17, Z6, Z6
+	VUNPCKLPD    Z16, Z11, Z15
+	VUNPCKHPD    Z16, Z11, Z11
+	VUNPCKLPD    Z8, Z12, Z16
+	VUNPCKHPD    Z8, Z12, Z8
+	VUNPCKLPD    Z9, Z3, Z12
+	VUNPCKHPD    Z9, Z3, Z3
+	VUNPCKLPD    Z7, Z1, Z9
+	VUNPCKHPD    Z7, Z1, Z1
+	VUNPCKLPD    Z14, Z4, Z7
+	VUNPCKHPD    Z14, Z4, Z4
+	VUNPCKLPD    Z10, Z13, Z14
+	VUNPCKHPD    Z10, Z13, Z10
+	VUNPCKLPD    Z2, Z5, Z13
+	VUNPCKHPD    Z2, Z5, Z2
+	VMOVUPS      words1eae4f0f<>+0(SB), Z5
+	VPERMPS      Z2, Z5, Z2
+	VPERMPS      Z10, Z5, Z10
+	VPERMPS      Z4, Z5, Z4
+	VPERMPS      Z1, Z5, Z1
+	VPERMPS      Z3, Z5, Z3
+	VPERMPS      Z8, Z5, Z8
+	VPERMPS      Z11, Z5, Z11
+	VPERMPS      Z6, Z5, Z5
+	VMINPS       Z0, Z2, Z6
+	VPTERNLOGD   $0x96, Z6, Z0, Z2
+	VMINPS       Z15, Z10, Z0
+	VPTERNLOGD   $0x96, Z0, Z15, Z10
+	VMINPS       Z16, Z4, Z15
+	VPTERNLOGD   $0x96, Z15, Z16, Z4
+	VMINPS       Z12, Z1, Z16
+	VPTERNLOGD   $0x96, Z16, Z12, Z1
+	VMINPS       Z9, Z3, Z12
+	VPTERNLOGD   $0x96, Z12, Z9, Z3
+	VMINPS       Z7, Z8, Z9
+	VPTERNLOGD   $0x96, Z9, Z7, Z8
+	VMINPS       Z14, Z11, Z7
+	VPTERNLOGD   $0x96, Z7, Z14, Z11
+	VMINPS       Z13, Z5, Z14
+	VPTERNLOGD   $0x96, Z14, Z13, Z5
+	VMINPS       Z6, Z0, Z13
+	VPTERNLOGD   $0x96, Z13, Z6, Z0
+	VMINPS       Z2, Z10, Z6
+	VPTERNLOGD   $0x96, Z6, Z2, Z10
+	VMINPS       Z15, Z16, Z2
+	VPTERNLOGD   $0x96, Z2, Z15, Z16
+	VMINPS       Z4, Z1, Z15
+	VPTERNLOGD   $0x96, Z15, Z4, Z1
+	VMINPS       Z12, Z9, Z4
+	VPTERNLOGD   $0x96, Z4, Z12, Z9
+	VMINPS       Z3, Z8, Z12
+	VPTERNLOGD   $0x96, Z12, Z3, Z8
+	VMINPS       Z7, Z14, Z3
+	VPTERNLOGD   $0x96, Z3, Z7, Z14
+	VMINPS       Z11, Z5, Z7
+	VPTERNLOGD   $0x96, Z7, Z11, Z5
+	VMINPS       Z13, Z4, Z11
+	VPTERNLOGD   $0x96, Z11, Z13, Z4
+	VMINPS       Z0, Z9, Z13
+	VPTERNLOGD   $0x96, Z13, Z0, Z9
+	VMINPS       Z6, Z12, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z12
+	VMINPS       Z10, Z8, Z6
+	VPTERNLOGD   $0x96, Z6, Z10, Z8
+	VMINPS       Z2, Z3, Z10
+	VPTERNLOGD   $0x96, Z10, Z2, Z3
+	VMINPS       Z16, Z14, Z2
+	VPTERNLOGD   $0x96, Z2, Z16, Z14
+	VMINPS       Z15, Z7, Z16
+	VPTERNLOGD   $0x96, Z16, Z15, Z7
+	VMINPS       Z1, Z5, Z15
+	VPTERNLOGD   $0x96, Z15, Z1, Z5
+	VMINPS       Z11, Z10, Z1
+	VPTERNLOGD   $0x96, Z1, Z11, Z10
+	VMINPS       Z13, Z2, Z11
+	VPTERNLOGD   $0x96, Z11, Z13, Z2
+	VMINPS       Z0, Z16, Z13
+	VPTERNLOGD   $0x96, Z13, Z0, Z16
+	VMINPS       Z6, Z15, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z15
+	VMINPS       Z4, Z3, Z6
+	VPTERNLOGD   $0x96, Z6, Z4, Z3
+	VMINPS       Z9, Z14, Z4
+	VPTERNLOGD   $0x96, Z4, Z9, Z14
+	VMINPS       Z12, Z7, Z9
+	VPTERNLOGD   $0x96, Z9, Z12, Z7
+	VMINPS       Z8, Z5, Z12
+	VPTERNLOGD   $0x96, Z12, Z8, Z5
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z8
+	VPERMI2PS    Z10, Z1, Z8
+	VMOVUPS      words1e0063ac<>+0(SB), Z17
+	VPERMI2PS    Z10, Z1, Z17
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z2, Z11, Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z10
+	VPERMI2PS    Z2, Z11, Z10
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
+	VPERMI2PS    Z16, Z13, Z2
+	VMOVUPS      words1e0063ac<>+0(SB), Z11
+	VPERMI2PS    Z16, Z13, Z11
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z13
+	VPERMI2PS    Z15, Z0, Z13
+	VMOVUPS      words1e0063ac<>+0(SB), Z16
+	VPERMI2PS    Z15, Z0, Z16
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z3, Z6, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z15
+	VPERMI2PS    Z3, Z6, Z15
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
+	VPERMI2PS    Z14, Z4, Z3
+	VMOVUPS      words1e0063ac<>+0(SB), Z6
+	VPERMI2PS    Z14, Z4, Z6
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
+	VPERMI2PS    Z7, Z9, Z4
+	VMOVUPS      words1e0063ac<>+0(SB), Z14
+	VPERMI2PS    Z7, Z9, Z14
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z7
+	VPERMI2PS    Z5, Z12, Z7
+	VMOVUPS      words1e0063ac<>+0(SB), Z9
+	VPERMI2PS    Z5, Z12, Z9
+	VMINPS       Z8, Z17, Z5
+	VPTERNLOGD   $0x96, Z5, Z8, Z17
+	VMINPS       Z1, Z10, Z8
+	VPTERNLOGD   $0x96, Z8, Z1, Z10
+	VMINPS       Z2, Z11, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z11
+	VMINPS       Z13, Z16, Z2
+	VPTERNLOGD   $0x96, Z2, Z13, Z16
+	VMINPS       Z0, Z15, Z12
+	VPTERNLOGD   $0x96, Z12, Z0, Z15
+	VMINPS       Z3, Z6, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z6
+	VMINPS       Z4, Z14, Z3
+	VPTERNLOGD   $0x96, Z3, Z4, Z14
+	VMINPS       Z7, Z9, Z4
+	VPTERNLOGD   $0x96, Z4, Z7, Z9
+	VUNPCKLPD    Z17, Z5, Z7
+	VUNPCKHPD    Z17, Z5, Z5
+	VUNPCKLPD    Z10, Z8, Z13
+	VUNPCKHPD    Z10, Z8, Z8
+	VUNPCKLPD    Z11, Z1, Z10
+	VUNPCKHPD    Z11, Z1, Z1
+	VUNPCKLPD    Z16, Z2, Z11
+	VUNPCKHPD    Z16, Z2, Z2
+	VUNPCKLPD    Z15, Z12, Z16
+	VUNPCKHPD    Z15, Z12, Z12
+	VUNPCKLPD    Z6, Z0, Z15
+	VUNPCKHPD    Z6, Z0, Z0
+	VUNPCKLPD    Z14, Z3, Z6
+	VUNPCKHPD    Z14, Z3, Z3
+	VUNPCKLPD    Z9, Z4, Z14
+	VUNPCKHPD    Z9, Z4, Z4
+	VMINPS       Z7, Z5, Z9
+	VPTERNLOGD   $0x96, Z9, Z7, Z5
+	VMINPS       Z13, Z8, Z7
+	VPTERNLOGD   $0x96, Z7, Z13, Z8
+	VMINPS       Z10, Z1, Z13
+	VPTERNLOGD   $0x96, Z13, Z10, Z1
+	VMINPS       Z11, Z2, Z10
+	VPTERNLOGD   $0x96, Z10, Z11, Z2
+	VMINPS       Z16, Z12, Z11
+	VPTERNLOGD   $0x96, Z11, Z16, Z12
+	VMINPS       Z15, Z0, Z16
+	VPTERNLOGD   $0x96, Z16, Z15, Z0
+	VMINPS       Z6, Z3, Z15
+	VPTERNLOGD   $0x96, Z15, Z6, Z3
+	VMINPS       Z14, Z4, Z6
+	VPTERNLOGD   $0x96, Z6, Z14, Z4
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z14
+	VPERMI2PS    Z5, Z9, Z14
+	VMOVUPS      words8b67bc35<>+0(SB), Z17
+	VPERMI2PS    Z5, Z9, Z17
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
+	VPERMI2PS    Z8, Z7, Z5
+	VMOVUPS      words8b67bc35<>+0(SB), Z9
+	VPERMI2PS    Z8, Z7, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
+	VPERMI2PS    Z1, Z13, Z7
+	VMOVUPS      words8b67bc35<>+0(SB), Z8
+	VPERMI2PS    Z1, Z13, Z8
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z2, Z10, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z13
+	VPERMI2PS    Z2, Z10, Z13
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z12, Z11, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z10
+	VPERMI2PS    Z12, Z11, Z10
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z11
+	VPERMI2PS    Z0, Z16, Z11
+	VMOVUPS      words8b67bc35<>+0(SB), Z12
+	VPERMI2PS    Z0, Z16, Z12
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z3, Z15, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z16
+	VPERMI2PS    Z3, Z15, Z16
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z4, Z6, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z15
+	VPERMI2PS    Z4, Z6, Z15
+	VMOVUPS      words5621df1e<>+0(SB), Z4
+	VPERMPS      Z15, Z4, Z6
+	VPERMPS      Z16, Z4, Z15
+	VPERMPS      Z12, Z4, Z12
+	VPERMPS      Z10, Z4, Z10
+	VPERMPS      Z13, Z4, Z13
+	VPERMPS      Z8, Z4, Z8
+	VPERMPS      Z9, Z4, Z9
+	VPERMPS      Z17, Z4, Z4
+	VMINPS       Z14, Z6, Z16
+	VPTERNLOGD   $0x96, Z16, Z14, Z6
+	VMINPS       Z5, Z15, Z14
+	VPTERNLOGD   $0x96, Z14, Z5, Z15
+	VMINPS       Z7, Z12, Z5
+	VPTERNLOGD   $0x96, Z5, Z7, Z12
+	VMINPS       Z1, Z10, Z7
+	VPTERNLOGD   $0x96, Z7, Z1, Z10
+	VMINPS       Z2, Z13, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z13
+	VMINPS       Z11, Z8, Z2
+	VPTERNLOGD   $0x96, Z2, Z11, Z8
+	VMINPS       Z0, Z9, Z11
+	VPTERNLOGD   $0x96, Z11, Z0, Z9
+	VMINPS       Z3, Z4, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z4
+	VMINPS       Z16, Z5, Z3
+	VPTERNLOGD   $0x96, Z3, Z16, Z5
+	VMINPS       Z14, Z7, Z16
+	VPTERNLOGD   $0x96, Z16, Z14, Z7
+	VMINPS       Z6, Z12, Z14
+	VPTERNLOGD   $0x96, Z14, Z6, Z12
+	VMINPS       Z15, Z10, Z6
+	VPTERNLOGD   $0x96, Z6, Z15, Z10
+	VMINPS       Z1, Z11, Z15
+	VPTERNLOGD   $0x96, Z15, Z1, Z11
+	VMINPS       Z2, Z0, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z0
+	VMINPS       Z13, Z9, Z2
+	VPTERNLOGD   $0x96, Z2, Z13, Z9
+	VMINPS       Z8, Z4, Z13
+	VPTERNLOGD   $0x96, Z13, Z8, Z4
+	VMINPS       Z3, Z16, Z8
+	VPTERNLOGD   $0x96, Z8, Z3, Z16
+	VMINPS       Z5, Z7, Z3
+	VPTERNLOGD   $0x96, Z3, Z5, Z7
+	VMINPS       Z14, Z6, Z5
+	VPTERNLOGD   $0x96, Z5, Z14, Z6
+	VMINPS       Z12, Z10, Z14
+	VPTERNLOGD   $0x96, Z14, Z12, Z10
+	VMINPS       Z15, Z1, Z12
+	VPTERNLOGD   $0x96, Z12, Z15, Z1
+	VMINPS       Z11, Z0, Z15
+	VPTERNLOGD   $0x96, Z15, Z11, Z0
+	VMINPS       Z2, Z13, Z11
+	VPTERNLOGD   $0x96, Z11, Z2, Z13
+	VMINPS       Z9, Z4, Z2
+	VPTERNLOGD   $0x96, Z2, Z9, Z4
+	VMINPS       Z8, Z12, Z9
+	VPTERNLOGD   $0x96, Z9, Z8, Z12
+	VMINPS       Z16, Z1, Z8
+	VPTERNLOGD   $0x96, Z8, Z16, Z1
+	VMINPS       Z3, Z15, Z16
+	VPTERNLOGD   $0x96, Z16, Z3, Z15
+	VMINPS       Z7, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z7, Z0
+	VMINPS       Z5, Z11, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z11
+	VMINPS       Z6, Z13, Z5
+	VPTERNLOGD   $0x96, Z5, Z6, Z13
+	VMINPS       Z14, Z2, Z6
+	VPTERNLOGD   $0x96, Z6, Z14, Z2
+	VMINPS       Z10, Z4, Z14
+	VPTERNLOGD   $0x96, Z14, Z10, Z4
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z10
+	VPERMI2PS    Z12, Z9, Z10
+	VMOVUPS      words1e0063ac<>+0(SB), Z17
+	VPERMI2PS    Z12, Z9, Z17
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z9
+	VPERMI2PS    Z1, Z8, Z9
+	VMOVUPS      words1e0063ac<>+0(SB), Z12
+	VPERMI2PS    Z1, Z8, Z12
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z15, Z16, Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z8
+	VPERMI2PS    Z15, Z16, Z8
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z15
+	VPERMI2PS    Z0, Z3, Z15
+	VMOVUPS      words1e0063ac<>+0(SB), Z16
+	VPERMI2PS    Z0, Z3, Z16
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z11, Z7, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z3
+	VPERMI2PS    Z11, Z7, Z3
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z7
+	VPERMI2PS    Z13, Z5, Z7
+	VMOVUPS      words1e0063ac<>+0(SB), Z11
+	VPERMI2PS    Z13, Z5, Z11
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z5
+	VPERMI2PS    Z2, Z6, Z5
+	VMOVUPS      words1e0063ac<>+0(SB), Z13
+	VPERMI2PS    Z2, Z6, Z13
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
+	VPERMI2PS    Z4, Z14, Z2
+	VMOVUPS      words1e0063ac<>+0(SB), Z6
+	VPERMI2PS    Z4, Z14, Z6
+	VMINPS       Z10, Z17, Z4
+	VPTERNLOGD   $0x96, Z4, Z10, Z17
+	VMINPS       Z9, Z12, Z10
+	VPTERNLOGD   $0x96, Z10, Z9, Z12
+	VMINPS       Z1, Z8, Z9
+	VPTERNLOGD   $0x96, Z9, Z1, Z8
+	VMINPS       Z15, Z16, Z1
+	VPTERNLOGD   $0x96, Z1, Z15, Z16
+	VMINPS       Z0, Z3, Z14
+	VPTERNLOGD   $0x96, Z14, Z0, Z3
+	VMINPS       Z7, Z11, Z0
+	VPTERNLOGD   $0x96, Z0, Z7, Z11
+	VMINPS       Z5, Z13, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z13
+	VMINPS       Z2, Z6, Z5
+	VPTERNLOGD   $0x96, Z5, Z2, Z6
+	VUNPCKLPD    Z17, Z4, Z2
+	VUNPCKHPD    Z17, Z4, Z4
+	VUNPCKLPD    Z12, Z10, Z15
+	VUNPCKHPD    Z12, Z10, Z10
+	VUNPCKLPD    Z8, Z9, Z12
+	VUNPCKHPD    Z8, Z9, Z8
+	VUNPCKLPD    Z16, Z1, Z9
+	VUNPCKHPD    Z16, Z1, Z1
+	VUNPCKLPD    Z3, Z14, Z16
+	VUNPCKHPD    Z3, Z14, Z3
+	VUNPCKLPD    Z11, Z0, Z14
+	VUNPCKHPD    Z11, Z0, Z0
+	VUNPCKLPD    Z13, Z7, Z11
+	VUNPCKHPD    Z13, Z7, Z7
+	VUNPCKLPD    Z6, Z5, Z13
+	VUNPCKHPD    Z6, Z5, Z5
+	VMINPS       Z2, Z4, Z6
+	VPTERNLOGD   $0x96, Z6, Z2, Z4
+	VMINPS       Z15, Z10, Z2
+	VPTERNLOGD   $0x96, Z2, Z15, Z10
+	VMINPS       Z12, Z8, Z15
+	VPTERNLOGD   $0x96, Z15, Z12, Z8
+	VMINPS       Z9, Z1, Z12
+	VPTERNLOGD   $0x96, Z12, Z9, Z1
+	VMINPS       Z16, Z3, Z9
+	VPTERNLOGD   $0x96, Z9, Z16, Z3
+	VMINPS       Z14, Z0, Z16
+	VPTERNLOGD   $0x96, Z16, Z14, Z0
+	VMINPS       Z11, Z7, Z14
+	VPTERNLOGD   $0x96, Z14, Z11, Z7
+	VMINPS       Z13, Z5, Z11
+	VPTERNLOGD   $0x96, Z11, Z13, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z13
+	VPERMI2PS    Z4, Z6, Z13
+	VMOVUPS      words8b67bc35<>+0(SB), Z17
+	VPERMI2PS    Z4, Z6, Z17
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z10, Z2, Z4
+	VMOVUPS      words8b67bc35<>+0(SB), Z6
+	VPERMI2PS    Z10, Z2, Z6
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z8, Z15, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z10
+	VPERMI2PS    Z8, Z15, Z10
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
+	VPERMI2PS    Z1, Z12, Z8
+	VMOVUPS      words8b67bc35<>+0(SB), Z15
+	VPERMI2PS    Z1, Z12, Z15
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z3, Z9, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z12
+	VPERMI2PS    Z3, Z9, Z12
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z0, Z16, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z9
+	VPERMI2PS    Z0, Z16, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z7, Z14, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z16
+	VPERMI2PS    Z7, Z14, Z16
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
+	VPERMI2PS    Z5, Z11, Z7
+	VMOVUPS      words8b67bc35<>+0(SB), Z14
+	VPERMI2PS    Z5, Z11, Z14
+	VMINPS       Z13, Z17, Z5
+	VPTERNLOGD   $0x96, Z5, Z13, Z17
+	VMINPS       Z4, Z6, Z11
+	VPTERNLOGD   $0x96, Z11, Z4, Z6
+	VMINPS       Z2, Z10, Z4
+	VPTERNLOGD   $0x96, Z4, Z2, Z10
+	VMINPS       Z8, Z15, Z2
+	VPTERNLOGD   $0x96, Z2, Z8, Z15
+	VMINPS       Z1, Z12, Z8
+	VPTERNLOGD   $0x96, Z8, Z1, Z12
+	VMINPS       Z3, Z9, Z1
+	VPTERNLOGD   $0x96, Z1, Z3, Z9
+	VMINPS       Z0, Z16, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z16
+	VMINPS       Z7, Z14, Z0
+	VPTERNLOGD   $0x96, Z0, Z7, Z14
+	VSHUFF64X2   $0x44, Z17, Z5, Z7
+	VSHUFF64X2   $0xee, Z17, Z5, Z5
+	VSHUFF64X2   $0x44, Z6, Z11, Z13
+	VSHUFF64X2   $0xee, Z6, Z11, Z6
+	VSHUFF64X2   $0x44, Z10, Z4, Z11
 	VSHUFF64X2   $0xee, Z10, Z4, Z4
-	VSHUFF64X2   $0x44, Z2, Z11, Z10
-	VSHUFF64X2   $0xee, Z2, Z11, Z2
-	VSHUFF64X2   $0x44, Z0, Z14, Z11
-	VSHUFF64X2   $0xee, Z0, Z14, Z0
-	VSHUFF64X2   $0x44, Z1, Z12, Z14
-	VSHUFF64X2   $0xee, Z1, Z12, Z1
-	VSHUFF64X2   $0x44, Z3, Z13, Z12
-	VSHUFF64X2   $0xee, Z3, Z13, Z3
-	VSHUFF64X2   $0x44, Z5, Z15, Z13
-	VSHUFF64X2   $0xee, Z5, Z15, Z5
-	VSHUFF64X2   $0x44, Z6, Z16, Z15
-	VSHUFF64X2   $0xee, Z6, Z16, Z6
-	VSHUFF64X2   $0x44, Z8, Z7, Z16
-	VSHUFF64X2   $0xee, Z8, Z7, Z7
-	VUNPCKLPD    Z4, Z9, Z8
-	VUNPCKHPD    Z4, Z9, Z4
-	VUNPCKLPD    Z2, Z10, Z9
-	VUNPCKHPD    Z2, Z10, Z2
-	VUNPCKLPD    Z0, Z11, Z10
-	VUNPCKHPD    Z0, Z11, Z0
-	VUNPCKLPD    Z1, Z14, Z11
-	VUNPCKHPD    Z1, Z14, Z1
-	VUNPCKLPD    Z3, Z12, Z14
-	VUNPCKHPD    Z3, Z12, Z3
-	VUNPCKLPD    Z5, Z13, Z12
-	VUNPCKHPD    Z5, Z13, Z5
-	VUNPCKLPD    Z6, Z15, Z13
-	VUNPCKHPD    Z6, Z15, Z6
-	VUNPCKLPD    Z7, Z16, Z15
-	VUNPCKHPD    Z7, Z16, Z7
+	VSHUFF64X2   $0x44, Z15, Z2, Z10
+	VSHUFF64X2   $0xee, Z15, Z2, Z2
+	VSHUFF64X2   $0x44, Z12, Z8, Z15
+	VSHUFF64X2   $0xee, Z12, Z8, Z8
+	VSHUFF64X2   $0x44, Z9, Z1, Z12
+	VSHUFF64X2   $0xee, Z9, Z1, Z1
+	VSHUFF64X2   $0x44, Z16, Z3, Z9
+	VSHUFF64X2   $0xee, Z16, Z3, Z3
+	VSHUFF64X2   $0x44, Z14, Z0, Z16
+	VSHUFF64X2   $0xee, Z14, Z0, Z0
+	VMOVUPS      wordsc3ea20b5<>+0(SB), Z14
+	VPERMPS      Z0, Z14, Z0
+	VPERMPS      Z3, Z14, Z3
+	VPERMPS      Z1, Z14, Z1
+	VPERMPS      Z8, Z14, Z8
+	VPERMPS      Z2, Z14, Z2
+	VPERMPS      Z4, Z14, Z4
+	VPERMPS      Z6, Z14, Z6
+	VPERMPS      Z5, Z14, Z5
+	VMINPS       Z7, Z0, Z14
+	VPTERNLOGD   $0x96, Z14, Z7, Z0
+	VMINPS       Z13, Z3, Z7
+	VPTERNLOGD   $0x96, Z7, Z13, Z3
+	VMINPS       Z11, Z1, Z13
+	VPTERNLOGD   $0x96, Z13, Z11, Z1
+	VMINPS       Z10, Z8, Z11
+	VPTERNLOGD   $0x96, Z11, Z10, Z8
+	VMINPS       Z15, Z2, Z10
+	VPTERNLOGD   $0x96, Z10, Z15, Z2
+	VMINPS       Z12, Z4, Z15
+	VPTERNLOGD   $0x96, Z15, Z12, Z4
+	VMINPS       Z9, Z6, Z12
+	VPTERNLOGD   $0x96, Z12, Z9, Z6
+	VMINPS       Z16, Z5, Z9
+	VPTERNLOGD   $0x96, Z9, Z16, Z5
+	VMINPS       Z14, Z10, Z16
+	VPTERNLOGD   $0x96, Z16, Z14, Z10
+	VMINPS       Z7, Z15, Z14
+	VPTERNLOGD   $0x96, Z14, Z7, Z15
+	VMINPS       Z13, Z12, Z7
+	VPTERNLOGD   $0x96, Z7, Z13, Z12
+	VMINPS       Z11, Z9, Z13
+	VPTERNLOGD   $0x96, Z13, Z11, Z9
+	VMINPS       Z0, Z2, Z11
+	VPTERNLOGD   $0x96, Z11, Z0, Z2
+	VMINPS       Z3, Z4, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z4
+	VMINPS       Z1, Z6, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z6
+	VMINPS       Z8, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z8, Z5
+	VMINPS       Z16, Z7, Z8
+	VPTERNLOGD   $0x96, Z8, Z16, Z7
+	VMINPS       Z14, Z13, Z16
+	VPTERNLOGD   $0x96, Z16, Z14, Z13
+	VMINPS       Z10, Z12, Z14
+	VPTERNLOGD   $0x96, Z14, Z10, Z12
+	VMINPS       Z15, Z9, Z10
+	VPTERNLOGD   $0x96, Z10, Z15, Z9
+	VMINPS       Z11, Z3, Z15
+	VPTERNLOGD   $0x96, Z15, Z11, Z3
+	VMINPS       Z0, Z1, Z11
+	VPTERNLOGD   $0x96, Z11, Z0, Z1
+	VMINPS       Z2, Z6, Z0
+	VPTERNLOGD   $0x96, Z0, Z2, Z6
+	VMINPS       Z4, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z5
+	VMINPS       Z8, Z16, Z4
+	VPTERNLOGD   $0x96, Z4, Z8, Z16
+	VMINPS       Z7, Z13, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z13
+	VMINPS       Z14, Z10, Z7
+	VPTERNLOGD   $0x96, Z7, Z14, Z10
+	VMINPS       Z12, Z9, Z14
+	VPTERNLOGD   $0x96, Z14, Z12, Z9
+	VMINPS       Z15, Z11, Z12
+	VPTERNLOGD   $0x96, Z12, Z15, Z11
+	VMINPS       Z3, Z1, Z15
+	VPTERNLOGD   $0x96, Z15, Z3, Z1
+	VMINPS       Z0, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z2
+	VMINPS       Z6, Z5, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z5
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z6
+	VPERMI2PS    Z16, Z4, Z6
+	VMOVUPS      words1e0063ac<>+0(SB), Z17
+	VPERMI2PS    Z16, Z4, Z17
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
+	VPERMI2PS    Z13, Z8, Z4
+	VMOVUPS      words1e0063ac<>+0(SB), Z16
+	VPERMI2PS    Z13, Z8, Z16
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z8
+	VPERMI2PS    Z10, Z7, Z8
+	VMOVUPS      words1e0063ac<>+0(SB), Z13
+	VPERMI2PS    Z10, Z7, Z13
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z7
+	VPERMI2PS    Z9, Z14, Z7
+	VMOVUPS      words1e0063ac<>+0(SB), Z10
+	VPERMI2PS    Z9, Z14, Z10
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z9
+	VPERMI2PS    Z11, Z12, Z9
+	VMOVUPS      words1e0063ac<>+0(SB), Z14
+	VPERMI2PS    Z11, Z12, Z14
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z11
+	VPERMI2PS    Z1, Z15, Z11
+	VMOVUPS      words1e0063ac<>+0(SB), Z12
+	VPERMI2PS    Z1, Z15, Z12
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z2, Z3, Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z15
+	VPERMI2PS    Z2, Z3, Z15
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
+	VPERMI2PS    Z5, Z0, Z2
+	VMOVUPS      words1e0063ac<>+0(SB), Z3
+	VPERMI2PS    Z5, Z0, Z3
+	VMINPS       Z6, Z17, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z17
+	VMINPS       Z4, Z16, Z5
+	VPTERNLOGD   $0x96, Z5, Z4, Z16
+	VMINPS       Z8, Z13, Z4
+	VPTERNLOGD   $0x96, Z4, Z8, Z13
+	VMINPS       Z7, Z10, Z6
+	VPTERNLOGD   $0x96, Z6, Z7, Z10
+	VMINPS       Z9, Z14, Z7
+	VPTERNLOGD   $0x96, Z7, Z9, Z14
+	VMINPS       Z11, Z12, Z8
+	VPTERNLOGD   $0x96, Z8, Z11, Z12
+	VMINPS       Z1, Z15, Z9
+	VPTERNLOGD   $0x96, Z9, Z1, Z15
+	VMINPS       Z2, Z3, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z3
+	VUNPCKLPD    Z17, Z0, Z2
+	VUNPCKHPD    Z17, Z0, Z0
+	VUNPCKLPD    Z16, Z5, Z11
+	VUNPCKHPD    Z16, Z5, Z5
+	VUNPCKLPD    Z13, Z4, Z16
+	VUNPCKHPD    Z13, Z4, Z4
+	VUNPCKLPD    Z10, Z6, Z13
+	VUNPCKHPD    Z10, Z6, Z6
+	VUNPCKLPD    Z14, Z7, Z10
+	VUNPCKHPD    Z14, Z7, Z7
+	VUNPCKLPD    Z12, Z8, Z14
+	VUNPCKHPD    Z12, Z8, Z8
+	VUNPCKLPD    Z15, Z9, Z12
+	VUNPCKHPD    Z15, Z9, Z9
+	VUNPCKLPD    Z3, Z1, Z15
+	VUNPCKHPD    Z3, Z1, Z1
+	VMINPS       Z2, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z2, Z0
+	VMINPS       Z11, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z11, Z5
+	VMINPS       Z16, Z4, Z11
+	VPTERNLOGD   $0x96, Z11, Z16, Z4
+	VMINPS       Z13, Z6, Z16
+	VPTERNLOGD   $0x96, Z16, Z13, Z6
+	VMINPS       Z10, Z7, Z13
+	VPTERNLOGD   $0x96, Z13, Z10, Z7
+	VMINPS       Z14, Z8, Z10
+	VPTERNLOGD   $0x96, Z10, Z14, Z8
+	VMINPS       Z12, Z9, Z14
+	VPTERNLOGD   $0x96, Z14, Z12, Z9
+	VMINPS       Z15, Z1, Z12
+	VPTERNLOGD   $0x96, Z12, Z15, Z1
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z15
+	VPERMI2PS    Z0, Z3, Z15
+	VMOVUPS      words8b67bc35<>+0(SB), Z17
+	VPERMI2PS    Z0, Z3, Z17
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z5, Z2, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z3
+	VPERMI2PS    Z5, Z2, Z3
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z4, Z11, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z4, Z11, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z6, Z16, Z4
+	VMOVUPS      words8b67bc35<>+0(SB), Z11
+	VPERMI2PS    Z6, Z16, Z11
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
+	VPERMI2PS    Z7, Z13, Z6
+	VMOVUPS      words8b67bc35<>+0(SB), Z16
+	VPERMI2PS    Z7, Z13, Z16
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
+	VPERMI2PS    Z8, Z10, Z7
+	VMOVUPS      words8b67bc35<>+0(SB), Z13
+	VPERMI2PS    Z8, Z10, Z13
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
+	VPERMI2PS    Z9, Z14, Z8
+	VMOVUPS      words8b67bc35<>+0(SB), Z10
+	VPERMI2PS    Z9, Z14, Z10
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z9
+	VPERMI2PS    Z1, Z12, Z9
+	VMOVUPS      words8b67bc35<>+0(SB), Z14
+	VPERMI2PS    Z1, Z12, Z14
+	VMINPS       Z15, Z17, Z1
+	VPTERNLOGD   $0x96, Z1, Z15, Z17
+	VMINPS       Z0, Z3, Z12
+	VPTERNLOGD   $0x96, Z12, Z0, Z3
+	VMINPS       Z2, Z5, Z0
+	VPTERNLOGD   $0x96, Z0, Z2, Z5
+	VMINPS       Z4, Z11, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z11
+	VMINPS       Z6, Z16, Z4
+	VPTERNLOGD   $0x96, Z4, Z6, Z16
+	VMINPS       Z7, Z13, Z6
+	VPTERNLOGD   $0x96, Z6, Z7, Z13
+	VMINPS       Z8, Z10, Z7
+	VPTERNLOGD   $0x96, Z7, Z8, Z10
+	VMINPS       Z9, Z14, Z8
+	VPTERNLOGD   $0x96, Z8, Z9, Z14
+	VSHUFF64X2   $0x44, Z17, Z1, Z9
+	VSHUFF64X2   $0xee, Z17, Z1, Z1
+	VSHUFF64X2   $0x44, Z3, Z12, Z15
+	VSHUFF64X2   $0xee, Z3, Z12, Z3
+	VSHUFF64X2   $0x44, Z5, Z0, Z12
+	VSHUFF64X2   $0xee, Z5, Z0, Z0
+	VSHUFF64X2   $0x44, Z11, Z2, Z5
+	VSHUFF64X2   $0xee, Z11, Z2, Z2
+	VSHUFF64X2   $0x44, Z16, Z4, Z11
+	VSHUFF64X2   $0xee, Z16, Z4, Z4
+	VSHUFF64X2   $0x44, Z13, Z6, Z16
+	VSHUFF64X2   $0xee, Z13, Z6, Z6
+	VSHUFF64X2   $0x44, Z10, Z7, Z13
+	VSHUFF64X2   $0xee, Z10, Z7, Z7
+	VSHUFF64X2   $0x44, Z14, Z8, Z10
+	VSHUFF64X2   $0xee, Z14, Z8, Z8
+	VMINPS       Z9, Z1, Z14
+	VPTERNLOGD   $0x96, Z14, Z9, Z1
+	VMINPS       Z15, Z3, Z9
+	VPTERNLOGD   $0x96, Z9, Z15, Z3
+	VMINPS       Z12, Z0, Z15
+	VPTERNLOGD   $0x96, Z15, Z12, Z0
+	VMINPS       Z5, Z2, Z12
+	VPTERNLOGD   $0x96, Z12, Z5, Z2
+	VMINPS       Z11, Z4, Z5
+	VPTERNLOGD   $0x96, Z5, Z11, Z4
+	VMINPS       Z16, Z6, Z11
+	VPTERNLOGD   $0x96, Z11, Z16, Z6
+	VMINPS       Z13, Z7, Z16
+	VPTERNLOGD   $0x96, Z16, Z13, Z7
+	VMINPS       Z10, Z8, Z13
+	VPTERNLOGD   $0x96, Z13, Z10, Z8
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z10
+	VPERMI2PS    Z1, Z14, Z10
+	VMOVUPS      words1e0063ac<>+0(SB), Z17
+	VPERMI2PS    Z1, Z14, Z17
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z1
+	VPERMI2PS    Z3, Z9, Z1
+	VMOVUPS      words1e0063ac<>+0(SB), Z14
+	VPERMI2PS    Z3, Z9, Z14
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z3
+	VPERMI2PS    Z0, Z15, Z3
+	VMOVUPS      words1e0063ac<>+0(SB), Z9
+	VPERMI2PS    Z0, Z15, Z9
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z0
+	VPERMI2PS    Z2, Z12, Z0
+	VMOVUPS      words1e0063ac<>+0(SB), Z15
+	VPERMI2PS    Z2, Z12, Z15
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z2
+	VPERMI2PS    Z4, Z5, Z2
+	VMOVUPS      words1e0063ac<>+0(SB), Z12
+	VPERMI2PS    Z4, Z5, Z12
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z4
+	VPERMI2PS    Z6, Z11, Z4
+	VMOVUPS      words1e0063ac<>+0(SB), Z5
+	VPERMI2PS    Z6, Z11, Z5
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z6
+	VPERMI2PS    Z7, Z16, Z6
+	VMOVUPS      words1e0063ac<>+0(SB), Z11
+	VPERMI2PS    Z7, Z16, Z11
+	VMOVUPS      wordsd70fcfda<>+0(SB), Z7
+	VPERMI2PS    Z8, Z13, Z7
+	VMOVUPS      words1e0063ac<>+0(SB), Z16
+	VPERMI2PS    Z8, Z13, Z16
+	VUNPCKLPD    Z17, Z10, Z8
+	VUNPCKHPD    Z17, Z10, Z10
+	VUNPCKLPD    Z14, Z1, Z13
+	VUNPCKHPD    Z14, Z1, Z1
+	VUNPCKLPD    Z9, Z3, Z14
+	VUNPCKHPD    Z9, Z3, Z3
+	VUNPCKLPD    Z15, Z0, Z9
+	VUNPCKHPD    Z15, Z0, Z0
+	VUNPCKLPD    Z12, Z2, Z15
+	VUNPCKHPD    Z12, Z2, Z2
+	VUNPCKLPD    Z5, Z4, Z12
+	VUNPCKHPD    Z5, Z4, Z4
+	VUNPCKLPD    Z11, Z6, Z5
+	VUNPCKHPD    Z11, Z6, Z6
+	VUNPCKLPD    Z16, Z7, Z11
+	VUNPCKHPD    Z16, Z7, Z7
+	VSHUFF64X2   $0x44, Z10, Z8, Z16
+	VSHUFF64X2   $0xee, Z10, Z8, Z8
+	VSHUFF64X2   $0x44, Z1, Z13, Z10
+	VSHUFF64X2   $0xee, Z1, Z13, Z1
+	VSHUFF64X2   $0x44, Z3, Z14, Z13
+	VSHUFF64X2   $0xee, Z3, Z14, Z3
+	VSHUFF64X2   $0x44, Z0, Z9, Z14
+	VSHUFF64X2   $0xee, Z0, Z9, Z0
+	VSHUFF64X2   $0x44, Z2, Z15, Z9
+	VSHUFF64X2   $0xee, Z2, Z15, Z2
+	VSHUFF64X2   $0x44, Z4, Z12, Z15
+	VSHUFF64X2   $0xee, Z4, Z12, Z4
+	VSHUFF64X2   $0x44, Z6, Z5, Z12
+	VSHUFF64X2   $0xee, Z6, Z5, Z5
+	VSHUFF64X2   $0x44, Z7, Z11, Z6
+	VSHUFF64X2   $0xee, Z7, Z11, Z7
+	VUNPCKLPD    Z8, Z16, Z11
+	VUNPCKHPD    Z8, Z16, Z8
+	VUNPCKLPD    Z1, Z10, Z16
+	VUNPCKHPD    Z1, Z10, Z1
+	VUNPCKLPD    Z3, Z13, Z10
+	VUNPCKHPD    Z3, Z13, Z3
+	VUNPCKLPD    Z0, Z14, Z13
+	VUNPCKHPD    Z0, Z14, Z0
+	VUNPCKLPD    Z2, Z9, Z14
+	VUNPCKHPD    Z2, Z9, Z2
+	VUNPCKLPD    Z4, Z15, Z9
+	VUNPCKHPD    Z4, Z15, Z4
+	VUNPCKLPD    Z5, Z12, Z15
+	VUNPCKHPD    Z5, Z12, Z5
+	VUNPCKLPD    Z7, Z6, Z12
+	VUNPCKHPD    Z7, Z6, Z6
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+16(FP), CX
-	VMOVQ        CX, X16
-	VPBROADCASTD X16, Z16
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      Z9, 128(AX)
-	VMOVUPS      Z2, 192(AX)
+	VMOVQ        CX, X7
+	VPBROADCASTD X7, Z7
+	VMOVUPS      Z11, (AX)
+	VMOVUPS      Z8, 64(AX)
+	VMOVUPS      Z16, 128(AX)
+	VMOVUPS      Z1, 192(AX)
 	VMOVUPS      Z10, 256(AX)
-	VMOVUPS      Z0, 320(AX)
-	VMOVUPS      Z11, 384(AX)
-	VMOVUPS      Z1, 448(AX)
-	VPCMPGTD     wordsb6e23229<>+512(SB), Z16, K1
+	VMOVUPS      Z3, 320(AX)
+	VMOVUPS      Z13, 384(AX)
+	VMOVUPS      Z0, 448(AX)
+	VPCMPGTD     wordsb6e23229<>+512(SB), Z7, K1
 	VMOVUPS      Z14, K1, 512(AX)
-	VPCMPGTD     wordsb6e23229<>+576(SB), Z16, K1
-	VMOVUPS      Z3, K1, 576(AX)
-	VPCMPGTD     wordsb6e23229<>+640(SB), Z16, K1
-	VMOVUPS      Z12, K1, 640(AX)
-	VPCMPGTD     wordsb6e23229<>+704(SB), Z16, K1
-	VMOVUPS      Z5, K1, 704(AX)
-	VPCMPGTD     wordsb6e23229<>+768(SB), Z16, K1
-	VMOVUPS      Z13, K1, 768(AX)
-	VPCMPGTD     wordsb6e23229<>+832(SB), Z16, K1
-	VMOVUPS      Z6, K1, 832(AX)
-	VPCMPGTD     wordsb6e23229<>+896(SB), Z16, K1
-	VMOVUPS      Z15, K1, 896(AX)
-	VPCMPGTD     wordsb6e23229<>+960(SB), Z16, K1
-	VMOVUPS      Z7, K1, 960(AX)
+	VPCMPGTD     wordsb6e23229<>+576(SB), Z7, K1
+	VMOVUPS      Z2, K1, 576(AX)
+	VPCMPGTD     wordsb6e23229<>+640(SB), Z7, K1
+	VMOVUPS      Z9, K1, 640(AX)
+	VPCMPGTD     wordsb6e23229<>+704(SB), Z7, K1
+	VMOVUPS      Z4, K1, 704(AX)
+	VPCMPGTD     wordsb6e23229<>+768(SB), Z7, K1
+	VMOVUPS      Z15, K1, 768(AX)
+	VPCMPGTD     wordsb6e23229<>+832(SB), Z7, K1
+	VMOVUPS      Z5, K1, 832(AX)
+	VPCMPGTD     wordsb6e23229<>+896(SB), Z7, K1
+	VMOVUPS      Z12, K1, 896(AX)
+	VPCMPGTD     wordsb6e23229<>+960(SB), Z7, K1
+	VMOVUPS      Z6, K1, 960(AX)
 	VZEROUPPER
 	RET
 
@@ -3904,63 +3904,63 @@ TEXT ·network2AVX512F64(SB), NOSPLIT, $0-24
 	VPCMPGTD     wordsb6e23229<>+64(SB), Z1, K1
 	VBLENDMPS    64(AX), Z0, K1, Z3
 	VMINPD       Z2, Z3, Z0
-	VMAXPD       Z3, Z2, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      wordse2536d76<>+0(SB), Z1
-	VPERMPS      Z0, Z1, Z0
-	VMINPD       Z2, Z0, Z1
-	VMAXPD       Z0, Z2, Z0
-	VUNPCKLPD    Z0, Z1, Z2
-	VUNPCKHPD    Z0, Z1, Z0
-	VMINPD       Z2, Z0, Z1
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VMOVUPS      wordsef3a4c6a<>+0(SB), Z0
-	VPERMPS      Z3, Z0, Z0
-	VMINPD       Z2, Z0, Z1
-	VMAXPD       Z0, Z2, Z0
-	VUNPCKLPD    Z0, Z1, Z2
-	VUNPCKHPD    Z0, Z1, Z0
-	VMINPD       Z2, Z0, Z1
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VMINPD       Z2, Z3, Z0
-	VMAXPD       Z3, Z2, Z1
-	VSHUFF64X2   $0x44, Z1, Z0, Z2
-	VSHUFF64X2   $0xee, Z1, Z0, Z0
-	VMOVUPS      wordsb10dd890<>+0(SB), Z1
-	VPERMPS      Z0, Z1, Z0
-	VMINPD       Z2, Z0, Z1
-	VMAXPD       Z0, Z2, Z0
-	VUNPCKLPD    Z0, Z1, Z2
-	VUNPCKHPD    Z0, Z1, Z0
-	VMINPD       Z2, Z0, Z1
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z0, Z1, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z0, Z1, Z3
-	VMINPD       Z2, Z3, Z0
-	VMAXPD       Z3, Z2, Z1
-	VSHUFF64X2   $0x44, Z1, Z0, Z2
-	VSHUFF64X2   $0xee, Z1, Z0, Z0
-	VMINPD       Z2, Z0, Z1
-	VMAXPD       Z0, Z2, Z0
-	VUNPCKLPD    Z0, Z1, Z2
-	VUNPCKHPD    Z0, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z2, Z3
+	VUNPCKLPD    Z3, Z0, Z1
+	VUNPCKHPD    Z3, Z0, Z0
+	VMOVUPS      wordse2536d76<>+0(SB), Z2
+	VPERMPS      Z0, Z2, Z0
+	VMINPD       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VUNPCKLPD    Z0, Z2, Z1
+	VUNPCKHPD    Z0, Z2, Z0
+	VMINPD       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
 	VPERMI2PS    Z0, Z2, Z1
 	VMOVUPS      words8b67bc35<>+0(SB), Z3
 	VPERMI2PS    Z0, Z2, Z3
-	VSHUFF64X2   $0x44, Z3, Z1, Z0
-	VSHUFF64X2   $0xee, Z3, Z1, Z1
+	VMOVUPS      wordsef3a4c6a<>+0(SB), Z0
+	VPERMPS      Z3, Z0, Z0
+	VMINPD       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VUNPCKLPD    Z0, Z2, Z1
+	VUNPCKHPD    Z0, Z2, Z0
+	VMINPD       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z3
+	VPERMI2PS    Z0, Z2, Z3
+	VMINPD       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VSHUFF64X2   $0x44, Z3, Z0, Z1
+	VSHUFF64X2   $0xee, Z3, Z0, Z0
+	VMOVUPS      wordsb10dd890<>+0(SB), Z2
+	VPERMPS      Z0, Z2, Z0
+	VMINPD       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VUNPCKLPD    Z0, Z2, Z1
+	VUNPCKHPD    Z0, Z2, Z0
+	VMINPD       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z0, Z2, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z3
+	VPERMI2PS    Z0, Z2, Z3
+	VMINPD       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VSHUFF64X2   $0x44, Z3, Z0, Z1
+	VSHUFF64X2   $0xee, Z3, Z0, Z0
+	VMINPD       Z1, Z0, Z2
+	VPTERNLOGD   $0x96, Z2, Z1, Z0
+	VUNPCKLPD    Z0, Z2, Z1
+	VUNPCKHPD    Z0, Z2, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z0, Z1, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z3
+	VPERMI2PS    Z0, Z1, Z3
+	VSHUFF64X2   $0x44, Z3, Z2, Z0
+	VSHUFF64X2   $0xee, Z3, Z2, Z1
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
 	VPERMI2PS    Z1, Z0, Z2
 	VMOVUPS      words8b67bc35<>+0(SB), Z3
@@ -4033,150 +4033,150 @@ TEXT ·network4AVX512F64(SB), NOSPLIT, $0-24
 	VPCMPGTD     wordsb6e23229<>+192(SB), Z1, K1
 	VBLENDMPS    192(AX), Z0, K1, Z3
 	VMINPD       Z4, Z5, Z0
-	VMAXPD       Z5, Z4, Z1
-	VMINPD       Z2, Z3, Z4
-	VMAXPD       Z3, Z2, Z2
-	VMINPD       Z0, Z4, Z3
-	VMAXPD       Z4, Z0, Z0
-	VMINPD       Z1, Z2, Z4
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z4, Z0, Z2
-	VMAXPD       Z0, Z4, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z5
+	VMINPD       Z2, Z3, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z3
+	VMINPD       Z0, Z1, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z1
+	VMINPD       Z5, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z5, Z3
+	VMINPD       Z0, Z1, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z1
+	VUNPCKLPD    Z4, Z2, Z0
+	VUNPCKHPD    Z4, Z2, Z2
+	VUNPCKLPD    Z3, Z1, Z4
+	VUNPCKHPD    Z3, Z1, Z1
+	VMOVUPS      wordse2536d76<>+0(SB), Z3
+	VPERMPS      Z1, Z3, Z1
+	VPERMPS      Z2, Z3, Z2
+	VMINPD       Z0, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z1
+	VMINPD       Z4, Z2, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z2
+	VMINPD       Z3, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z0
+	VMINPD       Z1, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z2
+	VUNPCKLPD    Z0, Z4, Z1
+	VUNPCKHPD    Z0, Z4, Z0
 	VUNPCKLPD    Z2, Z3, Z4
 	VUNPCKHPD    Z2, Z3, Z2
-	VUNPCKLPD    Z1, Z0, Z3
-	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      wordse2536d76<>+0(SB), Z1
-	VPERMPS      Z0, Z1, Z0
-	VPERMPS      Z2, Z1, Z1
-	VMINPD       Z4, Z0, Z2
-	VMAXPD       Z0, Z4, Z0
-	VMINPD       Z3, Z1, Z4
-	VMAXPD       Z1, Z3, Z1
-	VMINPD       Z2, Z4, Z3
-	VMAXPD       Z4, Z2, Z2
-	VMINPD       Z0, Z1, Z4
-	VMAXPD       Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z3, Z1
-	VUNPCKHPD    Z2, Z3, Z2
-	VUNPCKLPD    Z0, Z4, Z3
-	VUNPCKHPD    Z0, Z4, Z0
-	VMINPD       Z1, Z2, Z4
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z3, Z0, Z2
-	VMAXPD       Z0, Z3, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z1, Z4, Z3
-	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z1, Z4, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z0, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z0, Z2, Z4
-	VMOVUPS      wordsef3a4c6a<>+0(SB), Z0
-	VPERMPS      Z4, Z0, Z2
-	VPERMPS      Z5, Z0, Z0
-	VMINPD       Z3, Z2, Z4
-	VMAXPD       Z2, Z3, Z2
 	VMINPD       Z1, Z0, Z3
-	VMAXPD       Z0, Z1, Z0
-	VMINPD       Z4, Z3, Z1
-	VMAXPD       Z3, Z4, Z3
-	VMINPD       Z2, Z0, Z4
-	VMAXPD       Z0, Z2, Z0
-	VUNPCKLPD    Z3, Z1, Z2
-	VUNPCKHPD    Z3, Z1, Z1
-	VUNPCKLPD    Z0, Z4, Z3
-	VUNPCKHPD    Z0, Z4, Z0
-	VMINPD       Z2, Z1, Z4
-	VMAXPD       Z1, Z2, Z1
-	VMINPD       Z3, Z0, Z2
-	VMAXPD       Z0, Z3, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z1, Z4, Z3
-	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z1, Z4, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z0, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z0, Z2, Z4
-	VMINPD       Z3, Z5, Z0
-	VMAXPD       Z5, Z3, Z2
-	VMINPD       Z1, Z4, Z3
-	VMAXPD       Z4, Z1, Z1
-	VSHUFF64X2   $0x44, Z2, Z0, Z4
-	VSHUFF64X2   $0xee, Z2, Z0, Z0
-	VSHUFF64X2   $0x44, Z1, Z3, Z2
-	VSHUFF64X2   $0xee, Z1, Z3, Z1
-	VMOVUPS      wordsb10dd890<>+0(SB), Z3
-	VPERMPS      Z1, Z3, Z1
-	VPERMPS      Z0, Z3, Z0
-	VMINPD       Z4, Z1, Z3
-	VMAXPD       Z1, Z4, Z1
-	VMINPD       Z2, Z0, Z4
-	VMAXPD       Z0, Z2, Z0
-	VMINPD       Z3, Z4, Z2
-	VMAXPD       Z4, Z3, Z3
-	VMINPD       Z1, Z0, Z4
-	VMAXPD       Z0, Z1, Z0
-	VUNPCKLPD    Z3, Z2, Z1
-	VUNPCKHPD    Z3, Z2, Z2
-	VUNPCKLPD    Z0, Z4, Z3
-	VUNPCKHPD    Z0, Z4, Z0
-	VMINPD       Z1, Z2, Z4
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z3, Z0, Z2
-	VMAXPD       Z0, Z3, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z1, Z4, Z3
-	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z1, Z4, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z0, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z0, Z2, Z4
-	VMINPD       Z3, Z5, Z0
-	VMAXPD       Z5, Z3, Z2
-	VMINPD       Z1, Z4, Z3
-	VMAXPD       Z4, Z1, Z1
-	VSHUFF64X2   $0x44, Z2, Z0, Z4
-	VSHUFF64X2   $0xee, Z2, Z0, Z0
-	VSHUFF64X2   $0x44, Z1, Z3, Z2
-	VSHUFF64X2   $0xee, Z1, Z3, Z1
-	VMINPD       Z4, Z0, Z3
-	VMAXPD       Z0, Z4, Z0
-	VMINPD       Z2, Z1, Z4
-	VMAXPD       Z1, Z2, Z1
-	VUNPCKLPD    Z0, Z3, Z2
-	VUNPCKHPD    Z0, Z3, Z0
-	VUNPCKLPD    Z1, Z4, Z3
-	VUNPCKHPD    Z1, Z4, Z1
+	VPTERNLOGD   $0x96, Z3, Z1, Z0
+	VMINPD       Z4, Z2, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z2
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
-	VPERMI2PS    Z3, Z2, Z4
+	VPERMI2PS    Z0, Z3, Z4
 	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z3, Z2, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z1, Z0, Z2
+	VPERMI2PS    Z0, Z3, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z2, Z1, Z0
 	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z1, Z0, Z3
-	VSHUFF64X2   $0x44, Z5, Z4, Z0
-	VSHUFF64X2   $0xee, Z5, Z4, Z1
+	VPERMI2PS    Z2, Z1, Z3
+	VMOVUPS      wordsef3a4c6a<>+0(SB), Z1
+	VPERMPS      Z3, Z1, Z2
+	VPERMPS      Z5, Z1, Z1
+	VMINPD       Z4, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z4, Z2
+	VMINPD       Z0, Z1, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z1
+	VMINPD       Z3, Z4, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z4
+	VMINPD       Z2, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z2, Z1
+	VUNPCKLPD    Z4, Z0, Z2
+	VUNPCKHPD    Z4, Z0, Z0
+	VUNPCKLPD    Z1, Z3, Z4
+	VUNPCKHPD    Z1, Z3, Z1
+	VMINPD       Z2, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z2, Z0
+	VMINPD       Z4, Z1, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z1
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z0, Z3, Z4
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z0, Z3, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z1, Z2, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z3
+	VPERMI2PS    Z1, Z2, Z3
+	VMINPD       Z4, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z5
+	VMINPD       Z0, Z3, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z3
+	VSHUFF64X2   $0x44, Z5, Z1, Z0
+	VSHUFF64X2   $0xee, Z5, Z1, Z1
 	VSHUFF64X2   $0x44, Z3, Z2, Z4
 	VSHUFF64X2   $0xee, Z3, Z2, Z2
+	VMOVUPS      wordsb10dd890<>+0(SB), Z3
+	VPERMPS      Z2, Z3, Z2
+	VPERMPS      Z1, Z3, Z1
+	VMINPD       Z0, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z2
+	VMINPD       Z4, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z1
+	VMINPD       Z3, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z0
+	VMINPD       Z2, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z2, Z1
+	VUNPCKLPD    Z0, Z4, Z2
+	VUNPCKHPD    Z0, Z4, Z0
+	VUNPCKLPD    Z1, Z3, Z4
+	VUNPCKHPD    Z1, Z3, Z1
+	VMINPD       Z2, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z2, Z0
+	VMINPD       Z4, Z1, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z1
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z0, Z3, Z4
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z0, Z3, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z1, Z2, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z3
+	VPERMI2PS    Z1, Z2, Z3
+	VMINPD       Z4, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z5
+	VMINPD       Z0, Z3, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z3
+	VSHUFF64X2   $0x44, Z5, Z1, Z0
+	VSHUFF64X2   $0xee, Z5, Z1, Z1
+	VSHUFF64X2   $0x44, Z3, Z2, Z4
+	VSHUFF64X2   $0xee, Z3, Z2, Z2
+	VMINPD       Z0, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z1
+	VMINPD       Z4, Z2, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z2
+	VUNPCKLPD    Z1, Z3, Z4
+	VUNPCKHPD    Z1, Z3, Z1
+	VUNPCKLPD    Z2, Z0, Z3
+	VUNPCKHPD    Z2, Z0, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z3, Z4, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z3, Z4, Z5
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z1, Z0, Z3
+	VPERMI2PS    Z0, Z1, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z4
+	VPERMI2PS    Z0, Z1, Z4
+	VSHUFF64X2   $0x44, Z5, Z2, Z0
+	VSHUFF64X2   $0xee, Z5, Z2, Z1
+	VSHUFF64X2   $0x44, Z4, Z3, Z2
+	VSHUFF64X2   $0xee, Z4, Z3, Z3
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z1, Z0, Z4
 	VMOVUPS      words8b67bc35<>+0(SB), Z5
 	VPERMI2PS    Z1, Z0, Z5
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z2, Z4, Z0
+	VPERMI2PS    Z3, Z2, Z0
 	VMOVUPS      words8b67bc35<>+0(SB), Z1
-	VPERMI2PS    Z2, Z4, Z1
+	VPERMI2PS    Z3, Z2, Z1
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+16(FP), CX
 	ADDQ         CX, CX
 	VMOVQ        CX, X2
 	VPBROADCASTD X2, Z2
-	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z0, 64(AX)
 	VPCMPGTD     wordsb6e23229<>+128(SB), Z2, K1
 	VMOVUPS      Z5, K1, 128(AX)
@@ -4207,339 +4207,339 @@ TEXT ·network8AVX512F64(SB), NOSPLIT, $0-24
 	VPCMPGTD     wordsb6e23229<>+448(SB), Z1, K1
 	VBLENDMPS    448(AX), Z0, K1, Z5
 	VMINPD       Z6, Z7, Z0
-	VMAXPD       Z7, Z6, Z1
-	VMINPD       Z8, Z9, Z6
-	VMAXPD       Z9, Z8, Z7
-	VMINPD       Z2, Z3, Z8
-	VMAXPD       Z3, Z2, Z2
-	VMINPD       Z4, Z5, Z3
-	VMAXPD       Z5, Z4, Z4
-	VMINPD       Z0, Z6, Z5
-	VMAXPD       Z6, Z0, Z0
-	VMINPD       Z1, Z7, Z6
-	VMAXPD       Z7, Z1, Z1
-	VMINPD       Z8, Z3, Z7
-	VMAXPD       Z3, Z8, Z3
-	VMINPD       Z2, Z4, Z8
-	VMAXPD       Z4, Z2, Z2
-	VMINPD       Z6, Z0, Z4
-	VMAXPD       Z0, Z6, Z0
-	VMINPD       Z8, Z3, Z6
-	VMAXPD       Z3, Z8, Z3
-	VMINPD       Z5, Z7, Z8
-	VMAXPD       Z7, Z5, Z5
-	VMINPD       Z4, Z6, Z7
-	VMAXPD       Z6, Z4, Z4
-	VMINPD       Z0, Z3, Z6
-	VMAXPD       Z3, Z0, Z0
-	VMINPD       Z1, Z2, Z3
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z6, Z5, Z2
-	VMAXPD       Z5, Z6, Z5
-	VMINPD       Z3, Z4, Z6
-	VMAXPD       Z4, Z3, Z3
-	VMINPD       Z7, Z2, Z4
-	VMAXPD       Z2, Z7, Z2
-	VMINPD       Z6, Z5, Z7
-	VMAXPD       Z5, Z6, Z5
-	VMINPD       Z3, Z0, Z6
-	VMAXPD       Z0, Z3, Z0
-	VUNPCKLPD    Z4, Z8, Z3
-	VUNPCKHPD    Z4, Z8, Z4
-	VUNPCKLPD    Z7, Z2, Z8
-	VUNPCKHPD    Z7, Z2, Z2
-	VUNPCKLPD    Z6, Z5, Z7
-	VUNPCKHPD    Z6, Z5, Z5
-	VUNPCKLPD    Z1, Z0, Z6
-	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      wordse2536d76<>+0(SB), Z1
-	VPERMPS      Z0, Z1, Z0
-	VPERMPS      Z5, Z1, Z5
-	VPERMPS      Z2, Z1, Z2
-	VPERMPS      Z4, Z1, Z1
-	VMINPD       Z3, Z0, Z4
-	VMAXPD       Z0, Z3, Z0
-	VMINPD       Z8, Z5, Z3
-	VMAXPD       Z5, Z8, Z5
-	VMINPD       Z7, Z2, Z8
-	VMAXPD       Z2, Z7, Z2
-	VMINPD       Z6, Z1, Z7
-	VMAXPD       Z1, Z6, Z1
-	VMINPD       Z4, Z8, Z6
-	VMAXPD       Z8, Z4, Z4
-	VMINPD       Z0, Z2, Z8
-	VMAXPD       Z2, Z0, Z0
-	VMINPD       Z3, Z7, Z2
-	VMAXPD       Z7, Z3, Z3
-	VMINPD       Z5, Z1, Z7
-	VMAXPD       Z1, Z5, Z1
-	VMINPD       Z6, Z2, Z5
-	VMAXPD       Z2, Z6, Z2
-	VMINPD       Z8, Z7, Z6
-	VMAXPD       Z7, Z8, Z7
-	VMINPD       Z4, Z3, Z8
-	VMAXPD       Z3, Z4, Z3
+	VPTERNLOGD   $0x96, Z0, Z6, Z7
+	VMINPD       Z8, Z9, Z1
+	VPTERNLOGD   $0x96, Z1, Z8, Z9
+	VMINPD       Z2, Z3, Z6
+	VPTERNLOGD   $0x96, Z6, Z2, Z3
+	VMINPD       Z4, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z5
 	VMINPD       Z0, Z1, Z4
-	VMAXPD       Z1, Z0, Z0
-	VUNPCKLPD    Z2, Z5, Z1
-	VUNPCKHPD    Z2, Z5, Z2
-	VUNPCKLPD    Z7, Z6, Z5
-	VUNPCKHPD    Z7, Z6, Z6
-	VUNPCKLPD    Z3, Z8, Z7
-	VUNPCKHPD    Z3, Z8, Z3
-	VUNPCKLPD    Z0, Z4, Z8
-	VUNPCKHPD    Z0, Z4, Z0
-	VMINPD       Z1, Z2, Z4
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z5, Z6, Z2
-	VMAXPD       Z6, Z5, Z5
-	VMINPD       Z7, Z3, Z6
-	VMAXPD       Z3, Z7, Z3
-	VMINPD       Z8, Z0, Z7
-	VMAXPD       Z0, Z8, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
-	VPERMI2PS    Z1, Z4, Z8
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z1, Z4, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z5, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z5, Z2, Z4
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z3, Z6, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z3, Z6, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z0, Z7, Z3
-	VMOVUPS      words8b67bc35<>+0(SB), Z6
-	VPERMI2PS    Z0, Z7, Z6
-	VMOVUPS      wordsef3a4c6a<>+0(SB), Z0
-	VPERMPS      Z6, Z0, Z6
-	VPERMPS      Z5, Z0, Z5
-	VPERMPS      Z4, Z0, Z4
-	VPERMPS      Z9, Z0, Z0
-	VMINPD       Z8, Z6, Z7
-	VMAXPD       Z6, Z8, Z6
-	VMINPD       Z1, Z5, Z8
-	VMAXPD       Z5, Z1, Z1
-	VMINPD       Z2, Z4, Z5
-	VMAXPD       Z4, Z2, Z2
-	VMINPD       Z3, Z0, Z4
-	VMAXPD       Z0, Z3, Z0
-	VMINPD       Z7, Z8, Z3
-	VMAXPD       Z8, Z7, Z7
-	VMINPD       Z6, Z1, Z8
-	VMAXPD       Z1, Z6, Z1
-	VMINPD       Z5, Z4, Z6
-	VMAXPD       Z4, Z5, Z4
-	VMINPD       Z2, Z0, Z5
-	VMAXPD       Z0, Z2, Z0
-	VMINPD       Z3, Z6, Z2
-	VMAXPD       Z6, Z3, Z3
-	VMINPD       Z7, Z4, Z6
-	VMAXPD       Z4, Z7, Z4
-	VMINPD       Z8, Z5, Z7
-	VMAXPD       Z5, Z8, Z5
-	VMINPD       Z1, Z0, Z8
-	VMAXPD       Z0, Z1, Z0
-	VUNPCKLPD    Z3, Z2, Z1
-	VUNPCKHPD    Z3, Z2, Z2
-	VUNPCKLPD    Z4, Z6, Z3
-	VUNPCKHPD    Z4, Z6, Z4
-	VUNPCKLPD    Z5, Z7, Z6
-	VUNPCKHPD    Z5, Z7, Z5
-	VUNPCKLPD    Z0, Z8, Z7
-	VUNPCKHPD    Z0, Z8, Z0
-	VMINPD       Z1, Z2, Z8
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z3, Z4, Z2
-	VMAXPD       Z4, Z3, Z3
-	VMINPD       Z6, Z5, Z4
-	VMAXPD       Z5, Z6, Z5
-	VMINPD       Z7, Z0, Z6
-	VMAXPD       Z0, Z7, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
-	VPERMI2PS    Z1, Z8, Z7
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z1, Z8, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z3, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z8
-	VPERMI2PS    Z3, Z2, Z8
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z5, Z4, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z5, Z4, Z3
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
-	VPERMI2PS    Z0, Z6, Z4
-	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z0, Z6, Z5
+	VPTERNLOGD   $0x96, Z4, Z0, Z1
 	VMINPD       Z7, Z9, Z0
-	VMAXPD       Z9, Z7, Z6
-	VMINPD       Z1, Z8, Z7
-	VMAXPD       Z8, Z1, Z1
-	VMINPD       Z2, Z3, Z8
-	VMAXPD       Z3, Z2, Z2
-	VMINPD       Z4, Z5, Z3
-	VMAXPD       Z5, Z4, Z4
-	VSHUFF64X2   $0x44, Z6, Z0, Z5
-	VSHUFF64X2   $0xee, Z6, Z0, Z0
-	VSHUFF64X2   $0x44, Z1, Z7, Z6
-	VSHUFF64X2   $0xee, Z1, Z7, Z1
-	VSHUFF64X2   $0x44, Z2, Z8, Z7
-	VSHUFF64X2   $0xee, Z2, Z8, Z2
-	VSHUFF64X2   $0x44, Z4, Z3, Z8
-	VSHUFF64X2   $0xee, Z4, Z3, Z3
-	VMOVUPS      wordsb10dd890<>+0(SB), Z4
-	VPERMPS      Z3, Z4, Z3
-	VPERMPS      Z2, Z4, Z2
-	VPERMPS      Z1, Z4, Z1
-	VPERMPS      Z0, Z4, Z0
-	VMINPD       Z5, Z3, Z4
-	VMAXPD       Z3, Z5, Z3
-	VMINPD       Z6, Z2, Z5
-	VMAXPD       Z2, Z6, Z2
-	VMINPD       Z7, Z1, Z6
-	VMAXPD       Z1, Z7, Z1
-	VMINPD       Z8, Z0, Z7
-	VMAXPD       Z0, Z8, Z0
-	VMINPD       Z4, Z6, Z8
-	VMAXPD       Z6, Z4, Z4
-	VMINPD       Z5, Z7, Z6
-	VMAXPD       Z7, Z5, Z5
-	VMINPD       Z3, Z1, Z7
-	VMAXPD       Z1, Z3, Z1
-	VMINPD       Z2, Z0, Z3
-	VMAXPD       Z0, Z2, Z0
-	VMINPD       Z8, Z6, Z2
-	VMAXPD       Z6, Z8, Z6
-	VMINPD       Z4, Z5, Z8
-	VMAXPD       Z5, Z4, Z4
-	VMINPD       Z7, Z3, Z5
-	VMAXPD       Z3, Z7, Z3
-	VMINPD       Z1, Z0, Z7
-	VMAXPD       Z0, Z1, Z0
-	VUNPCKLPD    Z6, Z2, Z1
-	VUNPCKHPD    Z6, Z2, Z2
+	VPTERNLOGD   $0x96, Z0, Z7, Z9
+	VMINPD       Z6, Z2, Z7
+	VPTERNLOGD   $0x96, Z7, Z6, Z2
+	VMINPD       Z3, Z5, Z6
+	VPTERNLOGD   $0x96, Z6, Z3, Z5
+	VMINPD       Z0, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z1
+	VMINPD       Z6, Z2, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z2
+	VMINPD       Z4, Z7, Z6
+	VPTERNLOGD   $0x96, Z6, Z4, Z7
+	VMINPD       Z3, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z0
+	VMINPD       Z1, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z2
+	VMINPD       Z9, Z5, Z1
+	VPTERNLOGD   $0x96, Z1, Z9, Z5
+	VMINPD       Z3, Z7, Z8
+	VPTERNLOGD   $0x96, Z8, Z3, Z7
+	VMINPD       Z1, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z0
+	VMINPD       Z4, Z8, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z8
+	VMINPD       Z3, Z7, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z7
+	VMINPD       Z0, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z2
+	VUNPCKLPD    Z1, Z6, Z0
+	VUNPCKHPD    Z1, Z6, Z1
 	VUNPCKLPD    Z4, Z8, Z6
 	VUNPCKHPD    Z4, Z8, Z4
-	VUNPCKLPD    Z3, Z5, Z8
-	VUNPCKHPD    Z3, Z5, Z3
-	VUNPCKLPD    Z0, Z7, Z5
+	VUNPCKLPD    Z3, Z7, Z8
+	VUNPCKHPD    Z3, Z7, Z3
+	VUNPCKLPD    Z5, Z2, Z7
+	VUNPCKHPD    Z5, Z2, Z2
+	VMOVUPS      wordse2536d76<>+0(SB), Z5
+	VPERMPS      Z2, Z5, Z2
+	VPERMPS      Z3, Z5, Z3
+	VPERMPS      Z4, Z5, Z4
+	VPERMPS      Z1, Z5, Z1
+	VMINPD       Z0, Z2, Z5
+	VPTERNLOGD   $0x96, Z5, Z0, Z2
+	VMINPD       Z6, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z3
+	VMINPD       Z8, Z4, Z6
+	VPTERNLOGD   $0x96, Z6, Z8, Z4
+	VMINPD       Z7, Z1, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z1
+	VMINPD       Z5, Z6, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z6
+	VMINPD       Z2, Z4, Z5
+	VPTERNLOGD   $0x96, Z5, Z2, Z4
+	VMINPD       Z0, Z8, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z8
+	VMINPD       Z3, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z1
+	VMINPD       Z7, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z7, Z2
+	VMINPD       Z5, Z0, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z0
+	VMINPD       Z6, Z8, Z5
+	VPTERNLOGD   $0x96, Z5, Z6, Z8
+	VMINPD       Z4, Z1, Z6
+	VPTERNLOGD   $0x96, Z6, Z4, Z1
+	VUNPCKLPD    Z2, Z3, Z4
+	VUNPCKHPD    Z2, Z3, Z2
+	VUNPCKLPD    Z0, Z7, Z3
 	VUNPCKHPD    Z0, Z7, Z0
-	VMINPD       Z1, Z2, Z7
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z6, Z4, Z2
-	VMAXPD       Z4, Z6, Z4
-	VMINPD       Z8, Z3, Z6
-	VMAXPD       Z3, Z8, Z3
-	VMINPD       Z5, Z0, Z8
-	VMAXPD       Z0, Z5, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
-	VPERMI2PS    Z1, Z7, Z5
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z1, Z7, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z4, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z4, Z2, Z7
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z3, Z6, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z3, Z6, Z4
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z0, Z8, Z3
-	VMOVUPS      words8b67bc35<>+0(SB), Z6
-	VPERMI2PS    Z0, Z8, Z6
-	VMINPD       Z5, Z9, Z0
-	VMAXPD       Z9, Z5, Z5
-	VMINPD       Z1, Z7, Z8
-	VMAXPD       Z7, Z1, Z1
-	VMINPD       Z2, Z4, Z7
-	VMAXPD       Z4, Z2, Z2
-	VMINPD       Z3, Z6, Z4
-	VMAXPD       Z6, Z3, Z3
-	VSHUFF64X2   $0x44, Z5, Z0, Z6
-	VSHUFF64X2   $0xee, Z5, Z0, Z0
-	VSHUFF64X2   $0x44, Z1, Z8, Z5
-	VSHUFF64X2   $0xee, Z1, Z8, Z1
-	VSHUFF64X2   $0x44, Z2, Z7, Z8
-	VSHUFF64X2   $0xee, Z2, Z7, Z2
-	VSHUFF64X2   $0x44, Z3, Z4, Z7
-	VSHUFF64X2   $0xee, Z3, Z4, Z3
-	VMINPD       Z6, Z0, Z4
-	VMAXPD       Z0, Z6, Z0
-	VMINPD       Z5, Z1, Z6
-	VMAXPD       Z1, Z5, Z1
-	VMINPD       Z8, Z2, Z5
-	VMAXPD       Z2, Z8, Z2
-	VMINPD       Z7, Z3, Z8
-	VMAXPD       Z3, Z7, Z3
-	VUNPCKLPD    Z0, Z4, Z7
-	VUNPCKHPD    Z0, Z4, Z0
-	VUNPCKLPD    Z1, Z6, Z4
+	VUNPCKLPD    Z8, Z5, Z7
+	VUNPCKHPD    Z8, Z5, Z5
+	VUNPCKLPD    Z1, Z6, Z8
 	VUNPCKHPD    Z1, Z6, Z1
-	VUNPCKLPD    Z2, Z5, Z6
-	VUNPCKHPD    Z2, Z5, Z2
-	VUNPCKLPD    Z3, Z8, Z5
-	VUNPCKHPD    Z3, Z8, Z3
+	VMINPD       Z4, Z2, Z6
+	VPTERNLOGD   $0x96, Z6, Z4, Z2
+	VMINPD       Z3, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z0
+	VMINPD       Z7, Z5, Z3
+	VPTERNLOGD   $0x96, Z3, Z7, Z5
+	VMINPD       Z8, Z1, Z7
+	VPTERNLOGD   $0x96, Z7, Z8, Z1
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
-	VPERMI2PS    Z0, Z7, Z8
+	VPERMI2PS    Z2, Z6, Z8
 	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z0, Z7, Z9
+	VPERMI2PS    Z2, Z6, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z0, Z4, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z6
+	VPERMI2PS    Z0, Z4, Z6
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z1, Z4, Z0
+	VPERMI2PS    Z5, Z3, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z4
+	VPERMI2PS    Z5, Z3, Z4
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z1, Z7, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z1, Z7, Z5
+	VMOVUPS      wordsef3a4c6a<>+0(SB), Z1
+	VPERMPS      Z5, Z1, Z5
+	VPERMPS      Z4, Z1, Z4
+	VPERMPS      Z6, Z1, Z6
+	VPERMPS      Z9, Z1, Z1
+	VMINPD       Z8, Z5, Z7
+	VPTERNLOGD   $0x96, Z7, Z8, Z5
+	VMINPD       Z2, Z4, Z8
+	VPTERNLOGD   $0x96, Z8, Z2, Z4
+	VMINPD       Z0, Z6, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z6
+	VMINPD       Z3, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z1
+	VMINPD       Z7, Z8, Z3
+	VPTERNLOGD   $0x96, Z3, Z7, Z8
+	VMINPD       Z5, Z4, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z4
+	VMINPD       Z2, Z0, Z5
+	VPTERNLOGD   $0x96, Z5, Z2, Z0
+	VMINPD       Z6, Z1, Z2
+	VPTERNLOGD   $0x96, Z2, Z6, Z1
+	VMINPD       Z3, Z5, Z6
+	VPTERNLOGD   $0x96, Z6, Z3, Z5
+	VMINPD       Z8, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z8, Z0
+	VMINPD       Z7, Z2, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z2
+	VMINPD       Z4, Z1, Z7
+	VPTERNLOGD   $0x96, Z7, Z4, Z1
+	VUNPCKLPD    Z5, Z6, Z4
+	VUNPCKHPD    Z5, Z6, Z5
+	VUNPCKLPD    Z0, Z3, Z6
+	VUNPCKHPD    Z0, Z3, Z0
+	VUNPCKLPD    Z2, Z8, Z3
+	VUNPCKHPD    Z2, Z8, Z2
+	VUNPCKLPD    Z1, Z7, Z8
+	VUNPCKHPD    Z1, Z7, Z1
+	VMINPD       Z4, Z5, Z7
+	VPTERNLOGD   $0x96, Z7, Z4, Z5
+	VMINPD       Z6, Z0, Z4
+	VPTERNLOGD   $0x96, Z4, Z6, Z0
+	VMINPD       Z3, Z2, Z6
+	VPTERNLOGD   $0x96, Z6, Z3, Z2
+	VMINPD       Z8, Z1, Z3
+	VPTERNLOGD   $0x96, Z3, Z8, Z1
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
+	VPERMI2PS    Z5, Z7, Z8
+	VMOVUPS      words8b67bc35<>+0(SB), Z9
+	VPERMI2PS    Z5, Z7, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
+	VPERMI2PS    Z0, Z4, Z5
 	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z1, Z4, Z7
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z2, Z6, Z1
+	VPERMI2PS    Z0, Z4, Z7
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z2, Z6, Z0
 	VMOVUPS      words8b67bc35<>+0(SB), Z4
 	VPERMI2PS    Z2, Z6, Z4
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z3, Z5, Z2
+	VPERMI2PS    Z1, Z3, Z2
 	VMOVUPS      words8b67bc35<>+0(SB), Z6
-	VPERMI2PS    Z3, Z5, Z6
-	VSHUFF64X2   $0x44, Z9, Z8, Z3
-	VSHUFF64X2   $0xee, Z9, Z8, Z5
-	VSHUFF64X2   $0x44, Z7, Z0, Z8
-	VSHUFF64X2   $0xee, Z7, Z0, Z0
-	VSHUFF64X2   $0x44, Z4, Z1, Z7
-	VSHUFF64X2   $0xee, Z4, Z1, Z1
-	VSHUFF64X2   $0x44, Z6, Z2, Z4
-	VSHUFF64X2   $0xee, Z6, Z2, Z2
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
-	VPERMI2PS    Z5, Z3, Z6
+	VPERMI2PS    Z1, Z3, Z6
+	VMINPD       Z8, Z9, Z1
+	VPTERNLOGD   $0x96, Z1, Z8, Z9
+	VMINPD       Z5, Z7, Z3
+	VPTERNLOGD   $0x96, Z3, Z5, Z7
+	VMINPD       Z0, Z4, Z5
+	VPTERNLOGD   $0x96, Z5, Z0, Z4
+	VMINPD       Z2, Z6, Z0
+	VPTERNLOGD   $0x96, Z0, Z2, Z6
+	VSHUFF64X2   $0x44, Z9, Z1, Z2
+	VSHUFF64X2   $0xee, Z9, Z1, Z1
+	VSHUFF64X2   $0x44, Z7, Z3, Z8
+	VSHUFF64X2   $0xee, Z7, Z3, Z3
+	VSHUFF64X2   $0x44, Z4, Z5, Z7
+	VSHUFF64X2   $0xee, Z4, Z5, Z4
+	VSHUFF64X2   $0x44, Z6, Z0, Z5
+	VSHUFF64X2   $0xee, Z6, Z0, Z0
+	VMOVUPS      wordsb10dd890<>+0(SB), Z6
+	VPERMPS      Z0, Z6, Z0
+	VPERMPS      Z4, Z6, Z4
+	VPERMPS      Z3, Z6, Z3
+	VPERMPS      Z1, Z6, Z1
+	VMINPD       Z2, Z0, Z6
+	VPTERNLOGD   $0x96, Z6, Z2, Z0
+	VMINPD       Z8, Z4, Z2
+	VPTERNLOGD   $0x96, Z2, Z8, Z4
+	VMINPD       Z7, Z3, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z3
+	VMINPD       Z5, Z1, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z1
+	VMINPD       Z6, Z8, Z5
+	VPTERNLOGD   $0x96, Z5, Z6, Z8
+	VMINPD       Z2, Z7, Z6
+	VPTERNLOGD   $0x96, Z6, Z2, Z7
+	VMINPD       Z0, Z3, Z2
+	VPTERNLOGD   $0x96, Z2, Z0, Z3
+	VMINPD       Z4, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z4, Z1
+	VMINPD       Z5, Z6, Z4
+	VPTERNLOGD   $0x96, Z4, Z5, Z6
+	VMINPD       Z8, Z7, Z5
+	VPTERNLOGD   $0x96, Z5, Z8, Z7
+	VMINPD       Z2, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z2, Z0
+	VMINPD       Z3, Z1, Z2
+	VPTERNLOGD   $0x96, Z2, Z3, Z1
+	VUNPCKLPD    Z6, Z4, Z3
+	VUNPCKHPD    Z6, Z4, Z4
+	VUNPCKLPD    Z7, Z5, Z6
+	VUNPCKHPD    Z7, Z5, Z5
+	VUNPCKLPD    Z0, Z8, Z7
+	VUNPCKHPD    Z0, Z8, Z0
+	VUNPCKLPD    Z1, Z2, Z8
+	VUNPCKHPD    Z1, Z2, Z1
+	VMINPD       Z3, Z4, Z2
+	VPTERNLOGD   $0x96, Z2, Z3, Z4
+	VMINPD       Z6, Z5, Z3
+	VPTERNLOGD   $0x96, Z3, Z6, Z5
+	VMINPD       Z7, Z0, Z6
+	VPTERNLOGD   $0x96, Z6, Z7, Z0
+	VMINPD       Z8, Z1, Z7
+	VPTERNLOGD   $0x96, Z7, Z8, Z1
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
+	VPERMI2PS    Z4, Z2, Z8
 	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z5, Z3, Z9
+	VPERMI2PS    Z4, Z2, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z5, Z3, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z4
+	VPERMI2PS    Z5, Z3, Z4
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z0, Z8, Z3
+	VPERMI2PS    Z0, Z6, Z3
 	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z0, Z8, Z5
+	VPERMI2PS    Z0, Z6, Z5
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
 	VPERMI2PS    Z1, Z7, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z8
-	VPERMI2PS    Z1, Z7, Z8
+	VMOVUPS      words8b67bc35<>+0(SB), Z6
+	VPERMI2PS    Z1, Z7, Z6
+	VMINPD       Z8, Z9, Z1
+	VPTERNLOGD   $0x96, Z1, Z8, Z9
+	VMINPD       Z2, Z4, Z7
+	VPTERNLOGD   $0x96, Z7, Z2, Z4
+	VMINPD       Z3, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z3, Z5
+	VMINPD       Z0, Z6, Z3
+	VPTERNLOGD   $0x96, Z3, Z0, Z6
+	VSHUFF64X2   $0x44, Z9, Z1, Z0
+	VSHUFF64X2   $0xee, Z9, Z1, Z1
+	VSHUFF64X2   $0x44, Z4, Z7, Z8
+	VSHUFF64X2   $0xee, Z4, Z7, Z4
+	VSHUFF64X2   $0x44, Z5, Z2, Z7
+	VSHUFF64X2   $0xee, Z5, Z2, Z2
+	VSHUFF64X2   $0x44, Z6, Z3, Z5
+	VSHUFF64X2   $0xee, Z6, Z3, Z3
+	VMINPD       Z0, Z1, Z6
+	VPTERNLOGD   $0x96, Z6, Z0, Z1
+	VMINPD       Z8, Z4, Z0
+	VPTERNLOGD   $0x96, Z0, Z8, Z4
+	VMINPD       Z7, Z2, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z2
+	VMINPD       Z5, Z3, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z3
+	VUNPCKLPD    Z1, Z6, Z5
+	VUNPCKHPD    Z1, Z6, Z1
+	VUNPCKLPD    Z4, Z0, Z6
+	VUNPCKHPD    Z4, Z0, Z0
+	VUNPCKLPD    Z2, Z8, Z4
+	VUNPCKHPD    Z2, Z8, Z2
+	VUNPCKLPD    Z3, Z7, Z8
+	VUNPCKHPD    Z3, Z7, Z3
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
+	VPERMI2PS    Z1, Z5, Z7
+	VMOVUPS      words8b67bc35<>+0(SB), Z9
+	VPERMI2PS    Z1, Z5, Z9
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z2, Z4, Z1
+	VPERMI2PS    Z0, Z6, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z0, Z6, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z2, Z4, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z6
+	VPERMI2PS    Z2, Z4, Z6
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z3, Z8, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z4
+	VPERMI2PS    Z3, Z8, Z4
+	VSHUFF64X2   $0x44, Z9, Z7, Z3
+	VSHUFF64X2   $0xee, Z9, Z7, Z7
+	VSHUFF64X2   $0x44, Z5, Z1, Z8
+	VSHUFF64X2   $0xee, Z5, Z1, Z1
+	VSHUFF64X2   $0x44, Z6, Z0, Z5
+	VSHUFF64X2   $0xee, Z6, Z0, Z0
+	VSHUFF64X2   $0x44, Z4, Z2, Z6
+	VSHUFF64X2   $0xee, Z4, Z2, Z2
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z7, Z3, Z4
+	VMOVUPS      words8b67bc35<>+0(SB), Z9
+	VPERMI2PS    Z7, Z3, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z1, Z8, Z3
 	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z2, Z4, Z7
+	VPERMI2PS    Z1, Z8, Z7
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z0, Z5, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z8
+	VPERMI2PS    Z0, Z5, Z8
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z2, Z6, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z2, Z6, Z5
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+16(FP), CX
 	ADDQ         CX, CX
 	VMOVQ        CX, X2
 	VPBROADCASTD X2, Z2
-	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z9, 64(AX)
 	VMOVUPS      Z3, 128(AX)
-	VMOVUPS      Z5, 192(AX)
+	VMOVUPS      Z7, 192(AX)
 	VPCMPGTD     wordsb6e23229<>+256(SB), Z2, K1
-	VMOVUPS      Z0, K1, 256(AX)
+	VMOVUPS      Z1, K1, 256(AX)
 	VPCMPGTD     wordsb6e23229<>+320(SB), Z2, K1
 	VMOVUPS      Z8, K1, 320(AX)
 	VPCMPGTD     wordsb6e23229<>+384(SB), Z2, K1
-	VMOVUPS      Z1, K1, 384(AX)
+	VMOVUPS      Z0, K1, 384(AX)
 	VPCMPGTD     wordsb6e23229<>+448(SB), Z2, K1
-	VMOVUPS      Z7, K1, 448(AX)
+	VMOVUPS      Z5, K1, 448(AX)
 	VZEROUPPER
 	RET
 
@@ -4577,761 +4577,761 @@ TEXT ·network16AVX512F64(SB), NOSPLIT, $0-24
 	VPCMPGTD     wordsb6e23229<>+960(SB), Z1, K1
 	VBLENDMPS    960(AX), Z0, K1, Z9
 	VMINPD       Z10, Z11, Z0
-	VMAXPD       Z11, Z10, Z1
-	VMINPD       Z12, Z13, Z10
-	VMAXPD       Z13, Z12, Z11
-	VMINPD       Z14, Z15, Z12
-	VMAXPD       Z15, Z14, Z13
-	VMINPD       Z16, Z17, Z14
-	VMAXPD       Z17, Z16, Z15
-	VMINPD       Z2, Z3, Z16
-	VMAXPD       Z3, Z2, Z2
-	VMINPD       Z4, Z5, Z3
-	VMAXPD       Z5, Z4, Z4
-	VMINPD       Z6, Z7, Z5
-	VMAXPD       Z7, Z6, Z6
-	VMINPD       Z8, Z9, Z7
-	VMAXPD       Z9, Z8, Z8
-	VMINPD       Z0, Z10, Z9
-	VMAXPD       Z10, Z0, Z0
-	VMINPD       Z1, Z11, Z10
-	VMAXPD       Z11, Z1, Z1
-	VMINPD       Z12, Z14, Z11
-	VMAXPD       Z14, Z12, Z12
-	VMINPD       Z13, Z15, Z14
-	VMAXPD       Z15, Z13, Z13
-	VMINPD       Z16, Z3, Z15
-	VMAXPD       Z3, Z16, Z3
-	VMINPD       Z2, Z4, Z16
-	VMAXPD       Z4, Z2, Z2
-	VMINPD       Z5, Z7, Z4
-	VMAXPD       Z7, Z5, Z5
-	VMINPD       Z6, Z8, Z7
-	VMAXPD       Z8, Z6, Z6
-	VMINPD       Z10, Z0, Z8
-	VMAXPD       Z0, Z10, Z0
-	VMINPD       Z14, Z12, Z10
-	VMAXPD       Z12, Z14, Z12
-	VMINPD       Z16, Z3, Z14
-	VMAXPD       Z3, Z16, Z3
-	VMINPD       Z7, Z5, Z16
-	VMAXPD       Z5, Z7, Z5
-	VMINPD       Z9, Z11, Z7
-	VMAXPD       Z11, Z9, Z9
-	VMINPD       Z8, Z10, Z11
-	VMAXPD       Z10, Z8, Z8
-	VMINPD       Z0, Z12, Z10
-	VMAXPD       Z12, Z0, Z0
-	VMINPD       Z1, Z13, Z12
-	VMAXPD       Z13, Z1, Z1
-	VMINPD       Z15, Z4, Z13
-	VMAXPD       Z4, Z15, Z4
-	VMINPD       Z14, Z16, Z15
-	VMAXPD       Z16, Z14, Z14
-	VMINPD       Z3, Z5, Z16
-	VMAXPD       Z5, Z3, Z3
-	VMINPD       Z2, Z6, Z5
-	VMAXPD       Z6, Z2, Z2
-	VMINPD       Z10, Z9, Z6
-	VMAXPD       Z9, Z10, Z9
-	VMINPD       Z12, Z8, Z10
-	VMAXPD       Z8, Z12, Z8
-	VMINPD       Z16, Z4, Z12
-	VMAXPD       Z4, Z16, Z4
-	VMINPD       Z5, Z14, Z16
-	VMAXPD       Z14, Z5, Z5
-	VMINPD       Z11, Z6, Z14
-	VMAXPD       Z6, Z11, Z6
-	VMINPD       Z10, Z9, Z11
-	VMAXPD       Z9, Z10, Z9
-	VMINPD       Z8, Z0, Z10
-	VMAXPD       Z0, Z8, Z0
-	VMINPD       Z15, Z12, Z8
-	VMAXPD       Z12, Z15, Z12
-	VMINPD       Z16, Z4, Z15
-	VMAXPD       Z4, Z16, Z4
-	VMINPD       Z5, Z3, Z16
-	VMAXPD       Z3, Z5, Z3
-	VMINPD       Z7, Z13, Z5
-	VMAXPD       Z13, Z7, Z7
-	VMINPD       Z14, Z8, Z13
-	VMAXPD       Z8, Z14, Z8
-	VMINPD       Z6, Z12, Z14
-	VMAXPD       Z12, Z6, Z6
-	VMINPD       Z11, Z15, Z12
-	VMAXPD       Z15, Z11, Z11
-	VMINPD       Z9, Z4, Z15
-	VMAXPD       Z4, Z9, Z4
-	VMINPD       Z10, Z16, Z9
-	VMAXPD       Z16, Z10, Z10
-	VMINPD       Z0, Z3, Z16
-	VMAXPD       Z3, Z0, Z0
-	VMINPD       Z1, Z2, Z3
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z15, Z7, Z2
-	VMAXPD       Z7, Z15, Z7
-	VMINPD       Z9, Z8, Z15
-	VMAXPD       Z8, Z9, Z8
-	VMINPD       Z16, Z6, Z9
-	VMAXPD       Z6, Z16, Z6
-	VMINPD       Z3, Z11, Z16
-	VMAXPD       Z11, Z3, Z3
-	VMINPD       Z14, Z2, Z11
-	VMAXPD       Z2, Z14, Z2
-	VMINPD       Z12, Z15, Z14
-	VMAXPD       Z15, Z12, Z12
-	VMINPD       Z9, Z7, Z15
-	VMAXPD       Z7, Z9, Z7
-	VMINPD       Z16, Z8, Z9
-	VMAXPD       Z8, Z16, Z8
-	VMINPD       Z6, Z4, Z16
-	VMAXPD       Z4, Z6, Z4
-	VMINPD       Z3, Z10, Z6
-	VMAXPD       Z10, Z3, Z3
-	VMINPD       Z13, Z11, Z10
-	VMAXPD       Z11, Z13, Z11
-	VMINPD       Z14, Z2, Z13
-	VMAXPD       Z2, Z14, Z2
-	VMINPD       Z12, Z15, Z14
-	VMAXPD       Z15, Z12, Z12
-	VMINPD       Z9, Z7, Z15
-	VMAXPD       Z7, Z9, Z7
-	VMINPD       Z8, Z16, Z9
-	VMAXPD       Z16, Z8, Z8
-	VMINPD       Z6, Z4, Z16
-	VMAXPD       Z4, Z6, Z4
-	VMINPD       Z3, Z0, Z6
-	VMAXPD       Z0, Z3, Z0
-	VUNPCKLPD    Z10, Z5, Z3
-	VUNPCKHPD    Z10, Z5, Z5
-	VUNPCKLPD    Z13, Z11, Z10
-	VUNPCKHPD    Z13, Z11, Z11
-	VUNPCKLPD    Z14, Z2, Z13
-	VUNPCKHPD    Z14, Z2, Z2
-	VUNPCKLPD    Z15, Z12, Z14
-	VUNPCKHPD    Z15, Z12, Z12
-	VUNPCKLPD    Z9, Z7, Z15
-	VUNPCKHPD    Z9, Z7, Z7
-	VUNPCKLPD    Z16, Z8, Z9
-	VUNPCKHPD    Z16, Z8, Z8
-	VUNPCKLPD    Z6, Z4, Z16
-	VUNPCKHPD    Z6, Z4, Z4
-	VUNPCKLPD    Z1, Z0, Z6
-	VUNPCKHPD    Z1, Z0, Z0
-	VMOVUPS      wordse2536d76<>+0(SB), Z1
-	VPERMPS      Z0, Z1, Z0
-	VPERMPS      Z4, Z1, Z4
-	VPERMPS      Z8, Z1, Z8
-	VPERMPS      Z7, Z1, Z7
-	VPERMPS      Z12, Z1, Z12
-	VPERMPS      Z2, Z1, Z2
-	VPERMPS      Z11, Z1, Z11
-	VPERMPS      Z5, Z1, Z1
-	VMINPD       Z3, Z0, Z5
-	VMAXPD       Z0, Z3, Z0
-	VMINPD       Z10, Z4, Z3
-	VMAXPD       Z4, Z10, Z4
-	VMINPD       Z13, Z8, Z10
-	VMAXPD       Z8, Z13, Z8
-	VMINPD       Z14, Z7, Z13
-	VMAXPD       Z7, Z14, Z7
-	VMINPD       Z15, Z12, Z14
-	VMAXPD       Z12, Z15, Z12
-	VMINPD       Z9, Z2, Z15
-	VMAXPD       Z2, Z9, Z2
-	VMINPD       Z16, Z11, Z9
-	VMAXPD       Z11, Z16, Z11
-	VMINPD       Z6, Z1, Z16
-	VMAXPD       Z1, Z6, Z1
-	VMINPD       Z5, Z14, Z6
-	VMAXPD       Z14, Z5, Z5
-	VMINPD       Z0, Z12, Z14
-	VMAXPD       Z12, Z0, Z0
-	VMINPD       Z3, Z15, Z12
-	VMAXPD       Z15, Z3, Z3
-	VMINPD       Z4, Z2, Z15
-	VMAXPD       Z2, Z4, Z2
-	VMINPD       Z10, Z9, Z4
-	VMAXPD       Z9, Z10, Z9
-	VMINPD       Z8, Z11, Z10
-	VMAXPD       Z11, Z8, Z8
-	VMINPD       Z13, Z16, Z11
-	VMAXPD       Z16, Z13, Z13
-	VMINPD       Z7, Z1, Z16
-	VMAXPD       Z1, Z7, Z1
-	VMINPD       Z6, Z4, Z7
-	VMAXPD       Z4, Z6, Z4
-	VMINPD       Z14, Z10, Z6
-	VMAXPD       Z10, Z14, Z10
-	VMINPD       Z12, Z11, Z14
-	VMAXPD       Z11, Z12, Z11
-	VMINPD       Z15, Z16, Z12
-	VMAXPD       Z16, Z15, Z15
-	VMINPD       Z5, Z9, Z16
-	VMAXPD       Z9, Z5, Z5
-	VMINPD       Z0, Z8, Z9
-	VMAXPD       Z8, Z0, Z0
-	VMINPD       Z3, Z13, Z8
-	VMAXPD       Z13, Z3, Z3
-	VMINPD       Z2, Z1, Z13
-	VMAXPD       Z1, Z2, Z1
-	VMINPD       Z7, Z14, Z2
-	VMAXPD       Z14, Z7, Z7
-	VMINPD       Z6, Z12, Z14
-	VMAXPD       Z12, Z6, Z6
-	VMINPD       Z4, Z11, Z12
-	VMAXPD       Z11, Z4, Z4
-	VMINPD       Z10, Z15, Z11
-	VMAXPD       Z15, Z10, Z10
-	VMINPD       Z16, Z8, Z15
-	VMAXPD       Z8, Z16, Z8
-	VMINPD       Z9, Z13, Z16
-	VMAXPD       Z13, Z9, Z9
-	VMINPD       Z5, Z3, Z13
-	VMAXPD       Z3, Z5, Z3
-	VMINPD       Z0, Z1, Z5
-	VMAXPD       Z1, Z0, Z0
-	VUNPCKLPD    Z7, Z2, Z1
-	VUNPCKHPD    Z7, Z2, Z2
-	VUNPCKLPD    Z6, Z14, Z7
-	VUNPCKHPD    Z6, Z14, Z6
-	VUNPCKLPD    Z4, Z12, Z14
-	VUNPCKHPD    Z4, Z12, Z4
-	VUNPCKLPD    Z10, Z11, Z12
-	VUNPCKHPD    Z10, Z11, Z10
-	VUNPCKLPD    Z8, Z15, Z11
-	VUNPCKHPD    Z8, Z15, Z8
-	VUNPCKLPD    Z9, Z16, Z15
-	VUNPCKHPD    Z9, Z16, Z9
-	VUNPCKLPD    Z3, Z13, Z16
-	VUNPCKHPD    Z3, Z13, Z3
-	VUNPCKLPD    Z0, Z5, Z13
-	VUNPCKHPD    Z0, Z5, Z0
-	VMINPD       Z1, Z2, Z5
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z7, Z6, Z2
-	VMAXPD       Z6, Z7, Z6
-	VMINPD       Z14, Z4, Z7
-	VMAXPD       Z4, Z14, Z4
-	VMINPD       Z12, Z10, Z14
-	VMAXPD       Z10, Z12, Z10
-	VMINPD       Z11, Z8, Z12
-	VMAXPD       Z8, Z11, Z8
-	VMINPD       Z15, Z9, Z11
-	VMAXPD       Z9, Z15, Z9
-	VMINPD       Z16, Z3, Z15
-	VMAXPD       Z3, Z16, Z3
-	VMINPD       Z13, Z0, Z16
-	VMAXPD       Z0, Z13, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z13
-	VPERMI2PS    Z1, Z5, Z13
-	VMOVUPS      words8b67bc35<>+0(SB), Z17
-	VPERMI2PS    Z1, Z5, Z17
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z6, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z5
-	VPERMI2PS    Z6, Z2, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z4, Z7, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z6
-	VPERMI2PS    Z4, Z7, Z6
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
-	VPERMI2PS    Z10, Z14, Z4
-	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z10, Z14, Z7
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z10
-	VPERMI2PS    Z8, Z12, Z10
-	VMOVUPS      words8b67bc35<>+0(SB), Z14
-	VPERMI2PS    Z8, Z12, Z14
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
-	VPERMI2PS    Z9, Z11, Z8
-	VMOVUPS      words8b67bc35<>+0(SB), Z12
-	VPERMI2PS    Z9, Z11, Z12
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z9
-	VPERMI2PS    Z3, Z15, Z9
-	VMOVUPS      words8b67bc35<>+0(SB), Z11
-	VPERMI2PS    Z3, Z15, Z11
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z0, Z16, Z3
-	VMOVUPS      words8b67bc35<>+0(SB), Z15
-	VPERMI2PS    Z0, Z16, Z15
-	VMOVUPS      wordsef3a4c6a<>+0(SB), Z0
-	VPERMPS      Z15, Z0, Z15
-	VPERMPS      Z11, Z0, Z11
-	VPERMPS      Z12, Z0, Z12
-	VPERMPS      Z14, Z0, Z14
-	VPERMPS      Z7, Z0, Z7
-	VPERMPS      Z6, Z0, Z6
-	VPERMPS      Z5, Z0, Z5
-	VPERMPS      Z17, Z0, Z0
-	VMINPD       Z13, Z15, Z16
-	VMAXPD       Z15, Z13, Z13
-	VMINPD       Z1, Z11, Z15
-	VMAXPD       Z11, Z1, Z1
-	VMINPD       Z2, Z12, Z11
-	VMAXPD       Z12, Z2, Z2
-	VMINPD       Z4, Z14, Z12
-	VMAXPD       Z14, Z4, Z4
-	VMINPD       Z10, Z7, Z14
-	VMAXPD       Z7, Z10, Z7
-	VMINPD       Z8, Z6, Z10
-	VMAXPD       Z6, Z8, Z6
-	VMINPD       Z9, Z5, Z8
-	VMAXPD       Z5, Z9, Z5
-	VMINPD       Z3, Z0, Z9
-	VMAXPD       Z0, Z3, Z0
-	VMINPD       Z16, Z15, Z3
-	VMAXPD       Z15, Z16, Z15
-	VMINPD       Z13, Z1, Z16
-	VMAXPD       Z1, Z13, Z1
-	VMINPD       Z11, Z12, Z13
-	VMAXPD       Z12, Z11, Z11
-	VMINPD       Z2, Z4, Z12
-	VMAXPD       Z4, Z2, Z2
-	VMINPD       Z14, Z10, Z4
-	VMAXPD       Z10, Z14, Z10
-	VMINPD       Z7, Z6, Z14
-	VMAXPD       Z6, Z7, Z6
-	VMINPD       Z8, Z9, Z7
-	VMAXPD       Z9, Z8, Z8
-	VMINPD       Z5, Z0, Z9
-	VMAXPD       Z0, Z5, Z0
-	VMINPD       Z3, Z4, Z5
-	VMAXPD       Z4, Z3, Z3
-	VMINPD       Z15, Z10, Z4
-	VMAXPD       Z10, Z15, Z10
-	VMINPD       Z16, Z14, Z15
-	VMAXPD       Z14, Z16, Z14
-	VMINPD       Z1, Z6, Z16
-	VMAXPD       Z6, Z1, Z1
-	VMINPD       Z13, Z7, Z6
-	VMAXPD       Z7, Z13, Z7
-	VMINPD       Z11, Z8, Z13
-	VMAXPD       Z8, Z11, Z8
-	VMINPD       Z12, Z9, Z11
-	VMAXPD       Z9, Z12, Z9
-	VMINPD       Z2, Z0, Z12
-	VMAXPD       Z0, Z2, Z0
-	VMINPD       Z5, Z6, Z2
-	VMAXPD       Z6, Z5, Z5
-	VMINPD       Z4, Z13, Z6
-	VMAXPD       Z13, Z4, Z4
-	VMINPD       Z15, Z11, Z13
-	VMAXPD       Z11, Z15, Z11
-	VMINPD       Z16, Z12, Z15
-	VMAXPD       Z12, Z16, Z12
-	VMINPD       Z3, Z7, Z16
-	VMAXPD       Z7, Z3, Z3
-	VMINPD       Z10, Z8, Z7
-	VMAXPD       Z8, Z10, Z8
-	VMINPD       Z14, Z9, Z10
-	VMAXPD       Z9, Z14, Z9
-	VMINPD       Z1, Z0, Z14
-	VMAXPD       Z0, Z1, Z0
-	VUNPCKLPD    Z5, Z2, Z1
-	VUNPCKHPD    Z5, Z2, Z2
-	VUNPCKLPD    Z4, Z6, Z5
-	VUNPCKHPD    Z4, Z6, Z4
-	VUNPCKLPD    Z11, Z13, Z6
-	VUNPCKHPD    Z11, Z13, Z11
-	VUNPCKLPD    Z12, Z15, Z13
-	VUNPCKHPD    Z12, Z15, Z12
-	VUNPCKLPD    Z3, Z16, Z15
-	VUNPCKHPD    Z3, Z16, Z3
-	VUNPCKLPD    Z8, Z7, Z16
-	VUNPCKHPD    Z8, Z7, Z7
-	VUNPCKLPD    Z9, Z10, Z8
-	VUNPCKHPD    Z9, Z10, Z9
-	VUNPCKLPD    Z0, Z14, Z10
-	VUNPCKHPD    Z0, Z14, Z0
-	VMINPD       Z1, Z2, Z14
-	VMAXPD       Z2, Z1, Z1
-	VMINPD       Z5, Z4, Z2
-	VMAXPD       Z4, Z5, Z4
-	VMINPD       Z6, Z11, Z5
-	VMAXPD       Z11, Z6, Z6
-	VMINPD       Z13, Z12, Z11
-	VMAXPD       Z12, Z13, Z12
+	VPTERNLOGD   $0x96, Z0, Z10, Z11
+	VMINPD       Z12, Z13, Z1
+	VPTERNLOGD   $0x96, Z1, Z12, Z13
+	VMINPD       Z14, Z15, Z10
+	VPTERNLOGD   $0x96, Z10, Z14, Z15
+	VMINPD       Z16, Z17, Z12
+	VPTERNLOGD   $0x96, Z12, Z16, Z17
+	VMINPD       Z2, Z3, Z14
+	VPTERNLOGD   $0x96, Z14, Z2, Z3
+	VMINPD       Z4, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z5
+	VMINPD       Z6, Z7, Z4
+	VPTERNLOGD   $0x96, Z4, Z6, Z7
+	VMINPD       Z8, Z9, Z6
+	VPTERNLOGD   $0x96, Z6, Z8, Z9
+	VMINPD       Z0, Z1, Z8
+	VPTERNLOGD   $0x96, Z8, Z0, Z1
+	VMINPD       Z11, Z13, Z0
+	VPTERNLOGD   $0x96, Z0, Z11, Z13
+	VMINPD       Z10, Z12, Z11
+	VPTERNLOGD   $0x96, Z11, Z10, Z12
+	VMINPD       Z15, Z17, Z10
+	VPTERNLOGD   $0x96, Z10, Z15, Z17
+	VMINPD       Z14, Z2, Z15
+	VPTERNLOGD   $0x96, Z15, Z14, Z2
+	VMINPD       Z3, Z5, Z14
+	VPTERNLOGD   $0x96, Z14, Z3, Z5
+	VMINPD       Z4, Z6, Z3
+	VPTERNLOGD   $0x96, Z3, Z4, Z6
+	VMINPD       Z7, Z9, Z4
+	VPTERNLOGD   $0x96, Z4, Z7, Z9
+	VMINPD       Z0, Z1, Z7
+	VPTERNLOGD   $0x96, Z7, Z0, Z1
+	VMINPD       Z10, Z12, Z0
+	VPTERNLOGD   $0x96, Z0, Z10, Z12
+	VMINPD       Z14, Z2, Z10
+	VPTERNLOGD   $0x96, Z10, Z14, Z2
+	VMINPD       Z4, Z6, Z14
+	VPTERNLOGD   $0x96, Z14, Z4, Z6
+	VMINPD       Z8, Z11, Z4
+	VPTERNLOGD   $0x96, Z4, Z8, Z11
+	VMINPD       Z7, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z0
+	VMINPD       Z1, Z12, Z7
+	VPTERNLOGD   $0x96, Z7, Z1, Z12
+	VMINPD       Z13, Z17, Z1
+	VPTERNLOGD   $0x96, Z1, Z13, Z17
 	VMINPD       Z15, Z3, Z13
-	VMAXPD       Z3, Z15, Z3
-	VMINPD       Z16, Z7, Z15
-	VMAXPD       Z7, Z16, Z7
-	VMINPD       Z8, Z9, Z16
-	VMAXPD       Z9, Z8, Z8
-	VMINPD       Z10, Z0, Z9
-	VMAXPD       Z0, Z10, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z10
-	VPERMI2PS    Z1, Z14, Z10
-	VMOVUPS      words8b67bc35<>+0(SB), Z17
-	VPERMI2PS    Z1, Z14, Z17
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z4, Z2, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z14
-	VPERMI2PS    Z4, Z2, Z14
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z6, Z5, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z4
-	VPERMI2PS    Z6, Z5, Z4
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
-	VPERMI2PS    Z12, Z11, Z5
-	VMOVUPS      words8b67bc35<>+0(SB), Z6
-	VPERMI2PS    Z12, Z11, Z6
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z11
-	VPERMI2PS    Z3, Z13, Z11
-	VMOVUPS      words8b67bc35<>+0(SB), Z12
-	VPERMI2PS    Z3, Z13, Z12
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
-	VPERMI2PS    Z7, Z15, Z3
-	VMOVUPS      words8b67bc35<>+0(SB), Z13
-	VPERMI2PS    Z7, Z15, Z13
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
-	VPERMI2PS    Z8, Z16, Z7
-	VMOVUPS      words8b67bc35<>+0(SB), Z15
-	VPERMI2PS    Z8, Z16, Z15
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
-	VPERMI2PS    Z0, Z9, Z8
-	VMOVUPS      words8b67bc35<>+0(SB), Z16
-	VPERMI2PS    Z0, Z9, Z16
-	VMINPD       Z10, Z17, Z0
-	VMAXPD       Z17, Z10, Z9
-	VMINPD       Z1, Z14, Z10
-	VMAXPD       Z14, Z1, Z1
-	VMINPD       Z2, Z4, Z14
-	VMAXPD       Z4, Z2, Z2
-	VMINPD       Z5, Z6, Z4
-	VMAXPD       Z6, Z5, Z5
-	VMINPD       Z11, Z12, Z6
-	VMAXPD       Z12, Z11, Z11
-	VMINPD       Z3, Z13, Z12
-	VMAXPD       Z13, Z3, Z3
-	VMINPD       Z7, Z15, Z13
-	VMAXPD       Z15, Z7, Z7
-	VMINPD       Z8, Z16, Z15
-	VMAXPD       Z16, Z8, Z8
-	VSHUFF64X2   $0x44, Z9, Z0, Z16
-	VSHUFF64X2   $0xee, Z9, Z0, Z0
-	VSHUFF64X2   $0x44, Z1, Z10, Z9
-	VSHUFF64X2   $0xee, Z1, Z10, Z1
-	VSHUFF64X2   $0x44, Z2, Z14, Z10
-	VSHUFF64X2   $0xee, Z2, Z14, Z2
-	VSHUFF64X2   $0x44, Z5, Z4, Z14
-	VSHUFF64X2   $0xee, Z5, Z4, Z4
-	VSHUFF64X2   $0x44, Z11, Z6, Z5
-	VSHUFF64X2   $0xee, Z11, Z6, Z6
-	VSHUFF64X2   $0x44, Z3, Z12, Z11
-	VSHUFF64X2   $0xee, Z3, Z12, Z3
-	VSHUFF64X2   $0x44, Z7, Z13, Z12
-	VSHUFF64X2   $0xee, Z7, Z13, Z7
-	VSHUFF64X2   $0x44, Z8, Z15, Z13
-	VSHUFF64X2   $0xee, Z8, Z15, Z8
-	VMOVUPS      wordsb10dd890<>+0(SB), Z15
-	VPERMPS      Z8, Z15, Z8
-	VPERMPS      Z7, Z15, Z7
-	VPERMPS      Z3, Z15, Z3
-	VPERMPS      Z6, Z15, Z6
-	VPERMPS      Z4, Z15, Z4
-	VPERMPS      Z2, Z15, Z2
-	VPERMPS      Z1, Z15, Z1
-	VPERMPS      Z0, Z15, Z0
-	VMINPD       Z16, Z8, Z15
-	VMAXPD       Z8, Z16, Z8
-	VMINPD       Z9, Z7, Z16
-	VMAXPD       Z7, Z9, Z7
-	VMINPD       Z10, Z3, Z9
-	VMAXPD       Z3, Z10, Z3
+	VPTERNLOGD   $0x96, Z13, Z15, Z3
+	VMINPD       Z10, Z14, Z15
+	VPTERNLOGD   $0x96, Z15, Z10, Z14
+	VMINPD       Z2, Z6, Z10
+	VPTERNLOGD   $0x96, Z10, Z2, Z6
+	VMINPD       Z5, Z9, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z9
+	VMINPD       Z7, Z11, Z5
+	VPTERNLOGD   $0x96, Z5, Z7, Z11
+	VMINPD       Z1, Z0, Z7
+	VPTERNLOGD   $0x96, Z7, Z1, Z0
+	VMINPD       Z10, Z3, Z1
+	VPTERNLOGD   $0x96, Z1, Z10, Z3
+	VMINPD       Z2, Z14, Z10
+	VPTERNLOGD   $0x96, Z10, Z2, Z14
+	VMINPD       Z8, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z8, Z5
+	VMINPD       Z7, Z11, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z11
+	VMINPD       Z0, Z12, Z7
+	VPTERNLOGD   $0x96, Z7, Z0, Z12
+	VMINPD       Z15, Z1, Z0
+	VPTERNLOGD   $0x96, Z0, Z15, Z1
+	VMINPD       Z10, Z3, Z15
+	VPTERNLOGD   $0x96, Z15, Z10, Z3
 	VMINPD       Z14, Z6, Z10
-	VMAXPD       Z6, Z14, Z6
-	VMINPD       Z5, Z4, Z14
-	VMAXPD       Z4, Z5, Z4
-	VMINPD       Z11, Z2, Z5
-	VMAXPD       Z2, Z11, Z2
-	VMINPD       Z12, Z1, Z11
-	VMAXPD       Z1, Z12, Z1
-	VMINPD       Z13, Z0, Z12
-	VMAXPD       Z0, Z13, Z0
-	VMINPD       Z15, Z9, Z13
-	VMAXPD       Z9, Z15, Z9
-	VMINPD       Z16, Z10, Z15
-	VMAXPD       Z10, Z16, Z10
-	VMINPD       Z8, Z3, Z16
-	VMAXPD       Z3, Z8, Z3
-	VMINPD       Z7, Z6, Z8
-	VMAXPD       Z6, Z7, Z6
-	VMINPD       Z14, Z11, Z7
-	VMAXPD       Z11, Z14, Z11
-	VMINPD       Z5, Z12, Z14
-	VMAXPD       Z12, Z5, Z5
-	VMINPD       Z4, Z1, Z12
-	VMAXPD       Z1, Z4, Z1
+	VPTERNLOGD   $0x96, Z10, Z14, Z6
+	VMINPD       Z4, Z13, Z14
+	VPTERNLOGD   $0x96, Z14, Z4, Z13
 	VMINPD       Z2, Z0, Z4
-	VMAXPD       Z0, Z2, Z0
-	VMINPD       Z13, Z15, Z2
-	VMAXPD       Z15, Z13, Z13
-	VMINPD       Z9, Z10, Z15
-	VMAXPD       Z10, Z9, Z9
+	VPTERNLOGD   $0x96, Z4, Z2, Z0
+	VMINPD       Z5, Z1, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z1
+	VMINPD       Z8, Z15, Z5
+	VPTERNLOGD   $0x96, Z5, Z8, Z15
+	VMINPD       Z11, Z3, Z8
+	VPTERNLOGD   $0x96, Z8, Z11, Z3
+	VMINPD       Z7, Z10, Z11
+	VPTERNLOGD   $0x96, Z11, Z7, Z10
+	VMINPD       Z12, Z6, Z7
+	VPTERNLOGD   $0x96, Z7, Z12, Z6
+	VMINPD       Z17, Z9, Z12
+	VPTERNLOGD   $0x96, Z12, Z17, Z9
+	VMINPD       Z8, Z13, Z16
+	VPTERNLOGD   $0x96, Z16, Z8, Z13
+	VMINPD       Z11, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z11, Z0
+	VMINPD       Z7, Z1, Z11
+	VPTERNLOGD   $0x96, Z11, Z7, Z1
+	VMINPD       Z12, Z15, Z7
+	VPTERNLOGD   $0x96, Z7, Z12, Z15
+	VMINPD       Z2, Z16, Z12
+	VPTERNLOGD   $0x96, Z12, Z2, Z16
+	VMINPD       Z5, Z8, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z8
+	VMINPD       Z11, Z13, Z5
+	VPTERNLOGD   $0x96, Z5, Z11, Z13
+	VMINPD       Z7, Z0, Z11
+	VPTERNLOGD   $0x96, Z11, Z7, Z0
+	VMINPD       Z1, Z3, Z7
+	VPTERNLOGD   $0x96, Z7, Z1, Z3
+	VMINPD       Z15, Z10, Z1
+	VPTERNLOGD   $0x96, Z1, Z15, Z10
+	VMINPD       Z4, Z12, Z15
+	VPTERNLOGD   $0x96, Z15, Z4, Z12
+	VMINPD       Z2, Z16, Z4
+	VPTERNLOGD   $0x96, Z4, Z2, Z16
+	VMINPD       Z8, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z8, Z5
+	VMINPD       Z11, Z13, Z8
+	VPTERNLOGD   $0x96, Z8, Z11, Z13
+	VMINPD       Z0, Z7, Z11
+	VPTERNLOGD   $0x96, Z11, Z0, Z7
+	VMINPD       Z1, Z3, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z3
+	VMINPD       Z10, Z6, Z1
+	VPTERNLOGD   $0x96, Z1, Z10, Z6
+	VUNPCKLPD    Z15, Z14, Z10
+	VUNPCKHPD    Z15, Z14, Z14
+	VUNPCKLPD    Z4, Z12, Z15
+	VUNPCKHPD    Z4, Z12, Z4
+	VUNPCKLPD    Z2, Z16, Z12
+	VUNPCKHPD    Z2, Z16, Z2
+	VUNPCKLPD    Z8, Z5, Z16
+	VUNPCKHPD    Z8, Z5, Z5
+	VUNPCKLPD    Z11, Z13, Z8
+	VUNPCKHPD    Z11, Z13, Z11
+	VUNPCKLPD    Z0, Z7, Z13
+	VUNPCKHPD    Z0, Z7, Z0
+	VUNPCKLPD    Z1, Z3, Z7
+	VUNPCKHPD    Z1, Z3, Z1
+	VUNPCKLPD    Z9, Z6, Z3
+	VUNPCKHPD    Z9, Z6, Z6
+	VMOVUPS      wordse2536d76<>+0(SB), Z9
+	VPERMPS      Z6, Z9, Z6
+	VPERMPS      Z1, Z9, Z1
+	VPERMPS      Z0, Z9, Z0
+	VPERMPS      Z11, Z9, Z11
+	VPERMPS      Z5, Z9, Z5
+	VPERMPS      Z2, Z9, Z2
+	VPERMPS      Z4, Z9, Z4
+	VPERMPS      Z14, Z9, Z9
+	VMINPD       Z10, Z6, Z14
+	VPTERNLOGD   $0x96, Z14, Z10, Z6
+	VMINPD       Z15, Z1, Z10
+	VPTERNLOGD   $0x96, Z10, Z15, Z1
+	VMINPD       Z12, Z0, Z15
+	VPTERNLOGD   $0x96, Z15, Z12, Z0
+	VMINPD       Z16, Z11, Z12
+	VPTERNLOGD   $0x96, Z12, Z16, Z11
+	VMINPD       Z8, Z5, Z16
+	VPTERNLOGD   $0x96, Z16, Z8, Z5
+	VMINPD       Z13, Z2, Z8
+	VPTERNLOGD   $0x96, Z8, Z13, Z2
+	VMINPD       Z7, Z4, Z13
+	VPTERNLOGD   $0x96, Z13, Z7, Z4
+	VMINPD       Z3, Z9, Z7
+	VPTERNLOGD   $0x96, Z7, Z3, Z9
+	VMINPD       Z14, Z16, Z3
+	VPTERNLOGD   $0x96, Z3, Z14, Z16
+	VMINPD       Z6, Z5, Z14
+	VPTERNLOGD   $0x96, Z14, Z6, Z5
+	VMINPD       Z10, Z8, Z6
+	VPTERNLOGD   $0x96, Z6, Z10, Z8
+	VMINPD       Z1, Z2, Z10
+	VPTERNLOGD   $0x96, Z10, Z1, Z2
+	VMINPD       Z15, Z13, Z1
+	VPTERNLOGD   $0x96, Z1, Z15, Z13
+	VMINPD       Z0, Z4, Z15
+	VPTERNLOGD   $0x96, Z15, Z0, Z4
+	VMINPD       Z12, Z7, Z0
+	VPTERNLOGD   $0x96, Z0, Z12, Z7
+	VMINPD       Z11, Z9, Z12
+	VPTERNLOGD   $0x96, Z12, Z11, Z9
+	VMINPD       Z3, Z1, Z11
+	VPTERNLOGD   $0x96, Z11, Z3, Z1
+	VMINPD       Z14, Z15, Z3
+	VPTERNLOGD   $0x96, Z3, Z14, Z15
+	VMINPD       Z6, Z0, Z14
+	VPTERNLOGD   $0x96, Z14, Z6, Z0
+	VMINPD       Z10, Z12, Z6
+	VPTERNLOGD   $0x96, Z6, Z10, Z12
+	VMINPD       Z16, Z13, Z10
+	VPTERNLOGD   $0x96, Z10, Z16, Z13
+	VMINPD       Z5, Z4, Z16
+	VPTERNLOGD   $0x96, Z16, Z5, Z4
+	VMINPD       Z8, Z7, Z5
+	VPTERNLOGD   $0x96, Z5, Z8, Z7
+	VMINPD       Z2, Z9, Z8
+	VPTERNLOGD   $0x96, Z8, Z2, Z9
+	VMINPD       Z11, Z14, Z2
+	VPTERNLOGD   $0x96, Z2, Z11, Z14
+	VMINPD       Z3, Z6, Z11
+	VPTERNLOGD   $0x96, Z11, Z3, Z6
+	VMINPD       Z1, Z0, Z3
+	VPTERNLOGD   $0x96, Z3, Z1, Z0
+	VMINPD       Z15, Z12, Z1
+	VPTERNLOGD   $0x96, Z1, Z15, Z12
+	VMINPD       Z10, Z5, Z15
+	VPTERNLOGD   $0x96, Z15, Z10, Z5
 	VMINPD       Z16, Z8, Z10
-	VMAXPD       Z8, Z16, Z8
-	VMINPD       Z3, Z6, Z16
-	VMAXPD       Z6, Z3, Z3
-	VMINPD       Z7, Z14, Z6
-	VMAXPD       Z14, Z7, Z7
-	VMINPD       Z11, Z5, Z14
-	VMAXPD       Z5, Z11, Z5
-	VMINPD       Z12, Z4, Z11
-	VMAXPD       Z4, Z12, Z4
-	VMINPD       Z1, Z0, Z12
-	VMAXPD       Z0, Z1, Z0
-	VMINPD       Z2, Z6, Z1
-	VMAXPD       Z6, Z2, Z2
-	VMINPD       Z13, Z7, Z6
-	VMAXPD       Z7, Z13, Z7
-	VMINPD       Z15, Z14, Z13
-	VMAXPD       Z14, Z15, Z14
-	VMINPD       Z9, Z5, Z15
-	VMAXPD       Z5, Z9, Z5
-	VMINPD       Z10, Z11, Z9
-	VMAXPD       Z11, Z10, Z10
-	VMINPD       Z8, Z4, Z11
-	VMAXPD       Z4, Z8, Z4
-	VMINPD       Z16, Z12, Z8
-	VMAXPD       Z12, Z16, Z12
-	VMINPD       Z3, Z0, Z16
-	VMAXPD       Z0, Z3, Z0
-	VUNPCKLPD    Z2, Z1, Z3
-	VUNPCKHPD    Z2, Z1, Z1
-	VUNPCKLPD    Z7, Z6, Z2
-	VUNPCKHPD    Z7, Z6, Z6
-	VUNPCKLPD    Z14, Z13, Z7
-	VUNPCKHPD    Z14, Z13, Z13
-	VUNPCKLPD    Z5, Z15, Z14
+	VPTERNLOGD   $0x96, Z10, Z16, Z8
+	VMINPD       Z13, Z7, Z16
+	VPTERNLOGD   $0x96, Z16, Z13, Z7
+	VMINPD       Z4, Z9, Z13
+	VPTERNLOGD   $0x96, Z13, Z4, Z9
+	VUNPCKLPD    Z14, Z2, Z4
+	VUNPCKHPD    Z14, Z2, Z2
+	VUNPCKLPD    Z6, Z11, Z14
+	VUNPCKHPD    Z6, Z11, Z6
+	VUNPCKLPD    Z0, Z3, Z11
+	VUNPCKHPD    Z0, Z3, Z0
+	VUNPCKLPD    Z12, Z1, Z3
+	VUNPCKHPD    Z12, Z1, Z1
+	VUNPCKLPD    Z5, Z15, Z12
 	VUNPCKHPD    Z5, Z15, Z5
-	VUNPCKLPD    Z10, Z9, Z15
-	VUNPCKHPD    Z10, Z9, Z9
-	VUNPCKLPD    Z4, Z11, Z10
-	VUNPCKHPD    Z4, Z11, Z4
-	VUNPCKLPD    Z12, Z8, Z11
-	VUNPCKHPD    Z12, Z8, Z8
-	VUNPCKLPD    Z0, Z16, Z12
-	VUNPCKHPD    Z0, Z16, Z0
-	VMINPD       Z3, Z1, Z16
-	VMAXPD       Z1, Z3, Z1
-	VMINPD       Z2, Z6, Z3
-	VMAXPD       Z6, Z2, Z2
-	VMINPD       Z7, Z13, Z6
-	VMAXPD       Z13, Z7, Z7
-	VMINPD       Z14, Z5, Z13
-	VMAXPD       Z5, Z14, Z5
-	VMINPD       Z15, Z9, Z14
-	VMAXPD       Z9, Z15, Z9
-	VMINPD       Z10, Z4, Z15
-	VMAXPD       Z4, Z10, Z4
-	VMINPD       Z11, Z8, Z10
-	VMAXPD       Z8, Z11, Z8
-	VMINPD       Z12, Z0, Z11
-	VMAXPD       Z0, Z12, Z0
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z12
-	VPERMI2PS    Z1, Z16, Z12
+	VUNPCKLPD    Z8, Z10, Z15
+	VUNPCKHPD    Z8, Z10, Z8
+	VUNPCKLPD    Z7, Z16, Z10
+	VUNPCKHPD    Z7, Z16, Z7
+	VUNPCKLPD    Z9, Z13, Z16
+	VUNPCKHPD    Z9, Z13, Z9
+	VMINPD       Z4, Z2, Z13
+	VPTERNLOGD   $0x96, Z13, Z4, Z2
+	VMINPD       Z14, Z6, Z4
+	VPTERNLOGD   $0x96, Z4, Z14, Z6
+	VMINPD       Z11, Z0, Z14
+	VPTERNLOGD   $0x96, Z14, Z11, Z0
+	VMINPD       Z3, Z1, Z11
+	VPTERNLOGD   $0x96, Z11, Z3, Z1
+	VMINPD       Z12, Z5, Z3
+	VPTERNLOGD   $0x96, Z3, Z12, Z5
+	VMINPD       Z15, Z8, Z12
+	VPTERNLOGD   $0x96, Z12, Z15, Z8
+	VMINPD       Z10, Z7, Z15
+	VPTERNLOGD   $0x96, Z15, Z10, Z7
+	VMINPD       Z16, Z9, Z10
+	VPTERNLOGD   $0x96, Z10, Z16, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z16
+	VPERMI2PS    Z2, Z13, Z16
 	VMOVUPS      words8b67bc35<>+0(SB), Z17
-	VPERMI2PS    Z1, Z16, Z17
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
-	VPERMI2PS    Z2, Z3, Z1
-	VMOVUPS      words8b67bc35<>+0(SB), Z16
-	VPERMI2PS    Z2, Z3, Z16
+	VPERMI2PS    Z2, Z13, Z17
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z7, Z6, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z7, Z6, Z3
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
-	VPERMI2PS    Z5, Z13, Z6
-	VMOVUPS      words8b67bc35<>+0(SB), Z7
-	VPERMI2PS    Z5, Z13, Z7
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
-	VPERMI2PS    Z9, Z14, Z5
+	VPERMI2PS    Z6, Z4, Z2
 	VMOVUPS      words8b67bc35<>+0(SB), Z13
-	VPERMI2PS    Z9, Z14, Z13
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z9
-	VPERMI2PS    Z4, Z15, Z9
-	VMOVUPS      words8b67bc35<>+0(SB), Z14
-	VPERMI2PS    Z4, Z15, Z14
+	VPERMI2PS    Z6, Z4, Z13
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
-	VPERMI2PS    Z8, Z10, Z4
-	VMOVUPS      words8b67bc35<>+0(SB), Z15
-	VPERMI2PS    Z8, Z10, Z15
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
-	VPERMI2PS    Z0, Z11, Z8
-	VMOVUPS      words8b67bc35<>+0(SB), Z10
-	VPERMI2PS    Z0, Z11, Z10
-	VMINPD       Z12, Z17, Z0
-	VMAXPD       Z17, Z12, Z11
-	VMINPD       Z1, Z16, Z12
-	VMAXPD       Z16, Z1, Z1
-	VMINPD       Z2, Z3, Z16
-	VMAXPD       Z3, Z2, Z2
-	VMINPD       Z6, Z7, Z3
-	VMAXPD       Z7, Z6, Z6
-	VMINPD       Z5, Z13, Z7
-	VMAXPD       Z13, Z5, Z5
-	VMINPD       Z9, Z14, Z13
-	VMAXPD       Z14, Z9, Z9
-	VMINPD       Z4, Z15, Z14
-	VMAXPD       Z15, Z4, Z4
-	VMINPD       Z8, Z10, Z15
-	VMAXPD       Z10, Z8, Z8
-	VSHUFF64X2   $0x44, Z11, Z0, Z10
-	VSHUFF64X2   $0xee, Z11, Z0, Z0
-	VSHUFF64X2   $0x44, Z1, Z12, Z11
-	VSHUFF64X2   $0xee, Z1, Z12, Z1
-	VSHUFF64X2   $0x44, Z2, Z16, Z12
-	VSHUFF64X2   $0xee, Z2, Z16, Z2
-	VSHUFF64X2   $0x44, Z6, Z3, Z16
-	VSHUFF64X2   $0xee, Z6, Z3, Z3
-	VSHUFF64X2   $0x44, Z5, Z7, Z6
-	VSHUFF64X2   $0xee, Z5, Z7, Z5
-	VSHUFF64X2   $0x44, Z9, Z13, Z7
-	VSHUFF64X2   $0xee, Z9, Z13, Z9
-	VSHUFF64X2   $0x44, Z4, Z14, Z13
-	VSHUFF64X2   $0xee, Z4, Z14, Z4
-	VSHUFF64X2   $0x44, Z8, Z15, Z14
-	VSHUFF64X2   $0xee, Z8, Z15, Z8
-	VMINPD       Z10, Z0, Z15
-	VMAXPD       Z0, Z10, Z0
-	VMINPD       Z11, Z1, Z10
-	VMAXPD       Z1, Z11, Z1
-	VMINPD       Z12, Z2, Z11
-	VMAXPD       Z2, Z12, Z2
-	VMINPD       Z16, Z3, Z12
-	VMAXPD       Z3, Z16, Z3
-	VMINPD       Z6, Z5, Z16
-	VMAXPD       Z5, Z6, Z5
-	VMINPD       Z7, Z9, Z6
-	VMAXPD       Z9, Z7, Z7
-	VMINPD       Z13, Z4, Z9
-	VMAXPD       Z4, Z13, Z4
-	VMINPD       Z14, Z8, Z13
-	VMAXPD       Z8, Z14, Z8
-	VUNPCKLPD    Z0, Z15, Z14
-	VUNPCKHPD    Z0, Z15, Z0
-	VUNPCKLPD    Z1, Z10, Z15
-	VUNPCKHPD    Z1, Z10, Z1
-	VUNPCKLPD    Z2, Z11, Z10
-	VUNPCKHPD    Z2, Z11, Z2
-	VUNPCKLPD    Z3, Z12, Z11
-	VUNPCKHPD    Z3, Z12, Z3
-	VUNPCKLPD    Z5, Z16, Z12
-	VUNPCKHPD    Z5, Z16, Z5
-	VUNPCKLPD    Z7, Z6, Z16
-	VUNPCKHPD    Z7, Z6, Z6
-	VUNPCKLPD    Z4, Z9, Z7
-	VUNPCKHPD    Z4, Z9, Z4
-	VUNPCKLPD    Z8, Z13, Z9
-	VUNPCKHPD    Z8, Z13, Z8
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z13
-	VPERMI2PS    Z15, Z14, Z13
-	VMOVUPS      words8b67bc35<>+0(SB), Z17
-	VPERMI2PS    Z15, Z14, Z17
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z14
-	VPERMI2PS    Z11, Z10, Z14
-	VMOVUPS      words8b67bc35<>+0(SB), Z15
-	VPERMI2PS    Z11, Z10, Z15
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z10
-	VPERMI2PS    Z16, Z12, Z10
-	VMOVUPS      words8b67bc35<>+0(SB), Z11
-	VPERMI2PS    Z16, Z12, Z11
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z12
-	VPERMI2PS    Z9, Z7, Z12
-	VMOVUPS      words8b67bc35<>+0(SB), Z16
-	VPERMI2PS    Z9, Z7, Z16
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
-	VPERMI2PS    Z1, Z0, Z7
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z1, Z0, Z9
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z3, Z2, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z1
-	VPERMI2PS    Z3, Z2, Z1
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
-	VPERMI2PS    Z6, Z5, Z2
-	VMOVUPS      words8b67bc35<>+0(SB), Z3
-	VPERMI2PS    Z6, Z5, Z3
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
-	VPERMI2PS    Z8, Z4, Z5
+	VPERMI2PS    Z0, Z14, Z4
 	VMOVUPS      words8b67bc35<>+0(SB), Z6
-	VPERMI2PS    Z8, Z4, Z6
-	VSHUFF64X2   $0x44, Z17, Z13, Z4
-	VSHUFF64X2   $0xee, Z17, Z13, Z8
-	VSHUFF64X2   $0x44, Z15, Z14, Z13
-	VSHUFF64X2   $0xee, Z15, Z14, Z14
-	VSHUFF64X2   $0x44, Z11, Z10, Z15
-	VSHUFF64X2   $0xee, Z11, Z10, Z10
-	VSHUFF64X2   $0x44, Z16, Z12, Z11
-	VSHUFF64X2   $0xee, Z16, Z12, Z12
-	VSHUFF64X2   $0x44, Z9, Z7, Z16
-	VSHUFF64X2   $0xee, Z9, Z7, Z7
-	VSHUFF64X2   $0x44, Z1, Z0, Z9
-	VSHUFF64X2   $0xee, Z1, Z0, Z0
-	VSHUFF64X2   $0x44, Z3, Z2, Z1
-	VSHUFF64X2   $0xee, Z3, Z2, Z2
-	VSHUFF64X2   $0x44, Z6, Z5, Z3
-	VSHUFF64X2   $0xee, Z6, Z5, Z5
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
-	VPERMI2PS    Z8, Z4, Z6
-	VMOVUPS      words8b67bc35<>+0(SB), Z17
-	VPERMI2PS    Z8, Z4, Z17
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
-	VPERMI2PS    Z14, Z13, Z4
-	VMOVUPS      words8b67bc35<>+0(SB), Z8
-	VPERMI2PS    Z14, Z13, Z8
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z13
-	VPERMI2PS    Z10, Z15, Z13
-	VMOVUPS      words8b67bc35<>+0(SB), Z14
-	VPERMI2PS    Z10, Z15, Z14
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z10
-	VPERMI2PS    Z12, Z11, Z10
-	VMOVUPS      words8b67bc35<>+0(SB), Z15
-	VPERMI2PS    Z12, Z11, Z15
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z11
-	VPERMI2PS    Z7, Z16, Z11
-	VMOVUPS      words8b67bc35<>+0(SB), Z12
-	VPERMI2PS    Z7, Z16, Z12
-	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
-	VPERMI2PS    Z0, Z9, Z7
-	VMOVUPS      words8b67bc35<>+0(SB), Z16
-	VPERMI2PS    Z0, Z9, Z16
+	VPERMI2PS    Z0, Z14, Z6
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
-	VPERMI2PS    Z2, Z1, Z0
-	VMOVUPS      words8b67bc35<>+0(SB), Z9
-	VPERMI2PS    Z2, Z1, Z9
+	VPERMI2PS    Z1, Z11, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z14
+	VPERMI2PS    Z1, Z11, Z14
 	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
 	VPERMI2PS    Z5, Z3, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z11
+	VPERMI2PS    Z5, Z3, Z11
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z8, Z12, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z5
+	VPERMI2PS    Z8, Z12, Z5
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
+	VPERMI2PS    Z7, Z15, Z8
+	VMOVUPS      words8b67bc35<>+0(SB), Z12
+	VPERMI2PS    Z7, Z15, Z12
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
+	VPERMI2PS    Z9, Z10, Z7
+	VMOVUPS      words8b67bc35<>+0(SB), Z15
+	VPERMI2PS    Z9, Z10, Z15
+	VMOVUPS      wordsef3a4c6a<>+0(SB), Z9
+	VPERMPS      Z15, Z9, Z10
+	VPERMPS      Z12, Z9, Z12
+	VPERMPS      Z5, Z9, Z5
+	VPERMPS      Z11, Z9, Z11
+	VPERMPS      Z14, Z9, Z14
+	VPERMPS      Z6, Z9, Z6
+	VPERMPS      Z13, Z9, Z13
+	VPERMPS      Z17, Z9, Z9
+	VMINPD       Z16, Z10, Z15
+	VPTERNLOGD   $0x96, Z15, Z16, Z10
+	VMINPD       Z2, Z12, Z16
+	VPTERNLOGD   $0x96, Z16, Z2, Z12
+	VMINPD       Z4, Z5, Z2
+	VPTERNLOGD   $0x96, Z2, Z4, Z5
+	VMINPD       Z0, Z11, Z4
+	VPTERNLOGD   $0x96, Z4, Z0, Z11
+	VMINPD       Z1, Z14, Z0
+	VPTERNLOGD   $0x96, Z0, Z1, Z14
+	VMINPD       Z3, Z6, Z1
+	VPTERNLOGD   $0x96, Z1, Z3, Z6
+	VMINPD       Z8, Z13, Z3
+	VPTERNLOGD   $0x96, Z3, Z8, Z13
+	VMINPD       Z7, Z9, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z9
+	VMINPD       Z15, Z16, Z7
+	VPTERNLOGD   $0x96, Z7, Z15, Z16
+	VMINPD       Z10, Z12, Z15
+	VPTERNLOGD   $0x96, Z15, Z10, Z12
+	VMINPD       Z2, Z4, Z10
+	VPTERNLOGD   $0x96, Z10, Z2, Z4
+	VMINPD       Z5, Z11, Z2
+	VPTERNLOGD   $0x96, Z2, Z5, Z11
+	VMINPD       Z0, Z1, Z5
+	VPTERNLOGD   $0x96, Z5, Z0, Z1
+	VMINPD       Z14, Z6, Z0
+	VPTERNLOGD   $0x96, Z0, Z14, Z6
+	VMINPD       Z3, Z8, Z14
+	VPTERNLOGD   $0x96, Z14, Z3, Z8
+	VMINPD       Z13, Z9, Z3
+	VPTERNLOGD   $0x96, Z3, Z13, Z9
+	VMINPD       Z7, Z5, Z13
+	VPTERNLOGD   $0x96, Z13, Z7, Z5
+	VMINPD       Z16, Z1, Z7
+	VPTERNLOGD   $0x96, Z7, Z16, Z1
+	VMINPD       Z15, Z0, Z16
+	VPTERNLOGD   $0x96, Z16, Z15, Z0
+	VMINPD       Z12, Z6, Z15
+	VPTERNLOGD   $0x96, Z15, Z12, Z6
+	VMINPD       Z10, Z14, Z12
+	VPTERNLOGD   $0x96, Z12, Z10, Z14
+	VMINPD       Z4, Z8, Z10
+	VPTERNLOGD   $0x96, Z10, Z4, Z8
+	VMINPD       Z2, Z3, Z4
+	VPTERNLOGD   $0x96, Z4, Z2, Z3
+	VMINPD       Z11, Z9, Z2
+	VPTERNLOGD   $0x96, Z2, Z11, Z9
+	VMINPD       Z13, Z12, Z11
+	VPTERNLOGD   $0x96, Z11, Z13, Z12
+	VMINPD       Z7, Z10, Z13
+	VPTERNLOGD   $0x96, Z13, Z7, Z10
+	VMINPD       Z16, Z4, Z7
+	VPTERNLOGD   $0x96, Z7, Z16, Z4
+	VMINPD       Z15, Z2, Z16
+	VPTERNLOGD   $0x96, Z16, Z15, Z2
+	VMINPD       Z5, Z14, Z15
+	VPTERNLOGD   $0x96, Z15, Z5, Z14
+	VMINPD       Z1, Z8, Z5
+	VPTERNLOGD   $0x96, Z5, Z1, Z8
+	VMINPD       Z0, Z3, Z1
+	VPTERNLOGD   $0x96, Z1, Z0, Z3
+	VMINPD       Z6, Z9, Z0
+	VPTERNLOGD   $0x96, Z0, Z6, Z9
+	VUNPCKLPD    Z12, Z11, Z6
+	VUNPCKHPD    Z12, Z11, Z11
+	VUNPCKLPD    Z10, Z13, Z12
+	VUNPCKHPD    Z10, Z13, Z10
+	VUNPCKLPD    Z4, Z7, Z13
+	VUNPCKHPD    Z4, Z7, Z4
+	VUNPCKLPD    Z2, Z16, Z7
+	VUNPCKHPD    Z2, Z16, Z2
+	VUNPCKLPD    Z14, Z15, Z16
+	VUNPCKHPD    Z14, Z15, Z14
+	VUNPCKLPD    Z8, Z5, Z15
+	VUNPCKHPD    Z8, Z5, Z5
+	VUNPCKLPD    Z3, Z1, Z8
+	VUNPCKHPD    Z3, Z1, Z1
+	VUNPCKLPD    Z9, Z0, Z3
+	VUNPCKHPD    Z9, Z0, Z0
+	VMINPD       Z6, Z11, Z9
+	VPTERNLOGD   $0x96, Z9, Z6, Z11
+	VMINPD       Z12, Z10, Z6
+	VPTERNLOGD   $0x96, Z6, Z12, Z10
+	VMINPD       Z13, Z4, Z12
+	VPTERNLOGD   $0x96, Z12, Z13, Z4
+	VMINPD       Z7, Z2, Z13
+	VPTERNLOGD   $0x96, Z13, Z7, Z2
+	VMINPD       Z16, Z14, Z7
+	VPTERNLOGD   $0x96, Z7, Z16, Z14
+	VMINPD       Z15, Z5, Z16
+	VPTERNLOGD   $0x96, Z16, Z15, Z5
+	VMINPD       Z8, Z1, Z15
+	VPTERNLOGD   $0x96, Z15, Z8, Z1
+	VMINPD       Z3, Z0, Z8
+	VPTERNLOGD   $0x96, Z8, Z3, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z11, Z9, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z17
+	VPERMI2PS    Z11, Z9, Z17
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z9
+	VPERMI2PS    Z10, Z6, Z9
+	VMOVUPS      words8b67bc35<>+0(SB), Z11
+	VPERMI2PS    Z10, Z6, Z11
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
+	VPERMI2PS    Z4, Z12, Z6
+	VMOVUPS      words8b67bc35<>+0(SB), Z10
+	VPERMI2PS    Z4, Z12, Z10
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z2, Z13, Z4
+	VMOVUPS      words8b67bc35<>+0(SB), Z12
+	VPERMI2PS    Z2, Z13, Z12
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z2
+	VPERMI2PS    Z14, Z7, Z2
+	VMOVUPS      words8b67bc35<>+0(SB), Z13
+	VPERMI2PS    Z14, Z7, Z13
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
+	VPERMI2PS    Z5, Z16, Z7
+	VMOVUPS      words8b67bc35<>+0(SB), Z14
+	VPERMI2PS    Z5, Z16, Z14
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
+	VPERMI2PS    Z1, Z15, Z5
+	VMOVUPS      words8b67bc35<>+0(SB), Z16
+	VPERMI2PS    Z1, Z15, Z16
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z0, Z8, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z15
+	VPERMI2PS    Z0, Z8, Z15
+	VMINPD       Z3, Z17, Z0
+	VPTERNLOGD   $0x96, Z0, Z3, Z17
+	VMINPD       Z9, Z11, Z3
+	VPTERNLOGD   $0x96, Z3, Z9, Z11
+	VMINPD       Z6, Z10, Z8
+	VPTERNLOGD   $0x96, Z8, Z6, Z10
+	VMINPD       Z4, Z12, Z6
+	VPTERNLOGD   $0x96, Z6, Z4, Z12
+	VMINPD       Z2, Z13, Z4
+	VPTERNLOGD   $0x96, Z4, Z2, Z13
+	VMINPD       Z7, Z14, Z2
+	VPTERNLOGD   $0x96, Z2, Z7, Z14
+	VMINPD       Z5, Z16, Z7
+	VPTERNLOGD   $0x96, Z7, Z5, Z16
+	VMINPD       Z1, Z15, Z5
+	VPTERNLOGD   $0x96, Z5, Z1, Z15
+	VSHUFF64X2   $0x44, Z17, Z0, Z1
+	VSHUFF64X2   $0xee, Z17, Z0, Z0
+	VSHUFF64X2   $0x44, Z11, Z3, Z9
+	VSHUFF64X2   $0xee, Z11, Z3, Z3
+	VSHUFF64X2   $0x44, Z10, Z8, Z11
+	VSHUFF64X2   $0xee, Z10, Z8, Z8
+	VSHUFF64X2   $0x44, Z12, Z6, Z10
+	VSHUFF64X2   $0xee, Z12, Z6, Z6
+	VSHUFF64X2   $0x44, Z13, Z4, Z12
+	VSHUFF64X2   $0xee, Z13, Z4, Z4
+	VSHUFF64X2   $0x44, Z14, Z2, Z13
+	VSHUFF64X2   $0xee, Z14, Z2, Z2
+	VSHUFF64X2   $0x44, Z16, Z7, Z14
+	VSHUFF64X2   $0xee, Z16, Z7, Z7
+	VSHUFF64X2   $0x44, Z15, Z5, Z16
+	VSHUFF64X2   $0xee, Z15, Z5, Z5
+	VMOVUPS      wordsb10dd890<>+0(SB), Z15
+	VPERMPS      Z5, Z15, Z5
+	VPERMPS      Z7, Z15, Z7
+	VPERMPS      Z2, Z15, Z2
+	VPERMPS      Z4, Z15, Z4
+	VPERMPS      Z6, Z15, Z6
+	VPERMPS      Z8, Z15, Z8
+	VPERMPS      Z3, Z15, Z3
+	VPERMPS      Z0, Z15, Z0
+	VMINPD       Z1, Z5, Z15
+	VPTERNLOGD   $0x96, Z15, Z1, Z5
+	VMINPD       Z9, Z7, Z1
+	VPTERNLOGD   $0x96, Z1, Z9, Z7
+	VMINPD       Z11, Z2, Z9
+	VPTERNLOGD   $0x96, Z9, Z11, Z2
+	VMINPD       Z10, Z4, Z11
+	VPTERNLOGD   $0x96, Z11, Z10, Z4
+	VMINPD       Z12, Z6, Z10
+	VPTERNLOGD   $0x96, Z10, Z12, Z6
+	VMINPD       Z13, Z8, Z12
+	VPTERNLOGD   $0x96, Z12, Z13, Z8
+	VMINPD       Z14, Z3, Z13
+	VPTERNLOGD   $0x96, Z13, Z14, Z3
+	VMINPD       Z16, Z0, Z14
+	VPTERNLOGD   $0x96, Z14, Z16, Z0
+	VMINPD       Z15, Z9, Z16
+	VPTERNLOGD   $0x96, Z16, Z15, Z9
+	VMINPD       Z1, Z11, Z15
+	VPTERNLOGD   $0x96, Z15, Z1, Z11
+	VMINPD       Z5, Z2, Z1
+	VPTERNLOGD   $0x96, Z1, Z5, Z2
+	VMINPD       Z7, Z4, Z5
+	VPTERNLOGD   $0x96, Z5, Z7, Z4
+	VMINPD       Z10, Z13, Z7
+	VPTERNLOGD   $0x96, Z7, Z10, Z13
+	VMINPD       Z12, Z14, Z10
+	VPTERNLOGD   $0x96, Z10, Z12, Z14
+	VMINPD       Z6, Z3, Z12
+	VPTERNLOGD   $0x96, Z12, Z6, Z3
+	VMINPD       Z8, Z0, Z6
+	VPTERNLOGD   $0x96, Z6, Z8, Z0
+	VMINPD       Z16, Z15, Z8
+	VPTERNLOGD   $0x96, Z8, Z16, Z15
+	VMINPD       Z9, Z11, Z16
+	VPTERNLOGD   $0x96, Z16, Z9, Z11
+	VMINPD       Z1, Z5, Z9
+	VPTERNLOGD   $0x96, Z9, Z1, Z5
+	VMINPD       Z2, Z4, Z1
+	VPTERNLOGD   $0x96, Z1, Z2, Z4
+	VMINPD       Z7, Z10, Z2
+	VPTERNLOGD   $0x96, Z2, Z7, Z10
+	VMINPD       Z13, Z14, Z7
+	VPTERNLOGD   $0x96, Z7, Z13, Z14
+	VMINPD       Z12, Z6, Z13
+	VPTERNLOGD   $0x96, Z13, Z12, Z6
+	VMINPD       Z3, Z0, Z12
+	VPTERNLOGD   $0x96, Z12, Z3, Z0
+	VMINPD       Z8, Z2, Z3
+	VPTERNLOGD   $0x96, Z3, Z8, Z2
+	VMINPD       Z15, Z10, Z8
+	VPTERNLOGD   $0x96, Z8, Z15, Z10
+	VMINPD       Z16, Z7, Z15
+	VPTERNLOGD   $0x96, Z15, Z16, Z7
+	VMINPD       Z11, Z14, Z16
+	VPTERNLOGD   $0x96, Z16, Z11, Z14
+	VMINPD       Z9, Z13, Z11
+	VPTERNLOGD   $0x96, Z11, Z9, Z13
+	VMINPD       Z5, Z6, Z9
+	VPTERNLOGD   $0x96, Z9, Z5, Z6
+	VMINPD       Z1, Z12, Z5
+	VPTERNLOGD   $0x96, Z5, Z1, Z12
+	VMINPD       Z4, Z0, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z0
+	VUNPCKLPD    Z2, Z3, Z4
+	VUNPCKHPD    Z2, Z3, Z2
+	VUNPCKLPD    Z10, Z8, Z3
+	VUNPCKHPD    Z10, Z8, Z8
+	VUNPCKLPD    Z7, Z15, Z10
+	VUNPCKHPD    Z7, Z15, Z7
+	VUNPCKLPD    Z14, Z16, Z15
+	VUNPCKHPD    Z14, Z16, Z14
+	VUNPCKLPD    Z13, Z11, Z16
+	VUNPCKHPD    Z13, Z11, Z11
+	VUNPCKLPD    Z6, Z9, Z13
+	VUNPCKHPD    Z6, Z9, Z6
+	VUNPCKLPD    Z12, Z5, Z9
+	VUNPCKHPD    Z12, Z5, Z5
+	VUNPCKLPD    Z0, Z1, Z12
+	VUNPCKHPD    Z0, Z1, Z0
+	VMINPD       Z4, Z2, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z2
+	VMINPD       Z3, Z8, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z8
+	VMINPD       Z10, Z7, Z3
+	VPTERNLOGD   $0x96, Z3, Z10, Z7
+	VMINPD       Z15, Z14, Z10
+	VPTERNLOGD   $0x96, Z10, Z15, Z14
+	VMINPD       Z16, Z11, Z15
+	VPTERNLOGD   $0x96, Z15, Z16, Z11
+	VMINPD       Z13, Z6, Z16
+	VPTERNLOGD   $0x96, Z16, Z13, Z6
+	VMINPD       Z9, Z5, Z13
+	VPTERNLOGD   $0x96, Z13, Z9, Z5
+	VMINPD       Z12, Z0, Z9
+	VPTERNLOGD   $0x96, Z9, Z12, Z0
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z12
+	VPERMI2PS    Z2, Z1, Z12
+	VMOVUPS      words8b67bc35<>+0(SB), Z17
+	VPERMI2PS    Z2, Z1, Z17
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z8, Z4, Z1
 	VMOVUPS      words8b67bc35<>+0(SB), Z2
-	VPERMI2PS    Z5, Z3, Z2
+	VPERMI2PS    Z8, Z4, Z2
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z4
+	VPERMI2PS    Z7, Z3, Z4
+	VMOVUPS      words8b67bc35<>+0(SB), Z8
+	VPERMI2PS    Z7, Z3, Z8
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z14, Z10, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z7
+	VPERMI2PS    Z14, Z10, Z7
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z10
+	VPERMI2PS    Z11, Z15, Z10
+	VMOVUPS      words8b67bc35<>+0(SB), Z14
+	VPERMI2PS    Z11, Z15, Z14
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z11
+	VPERMI2PS    Z6, Z16, Z11
+	VMOVUPS      words8b67bc35<>+0(SB), Z15
+	VPERMI2PS    Z6, Z16, Z15
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
+	VPERMI2PS    Z5, Z13, Z6
+	VMOVUPS      words8b67bc35<>+0(SB), Z16
+	VPERMI2PS    Z5, Z13, Z16
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
+	VPERMI2PS    Z0, Z9, Z5
+	VMOVUPS      words8b67bc35<>+0(SB), Z13
+	VPERMI2PS    Z0, Z9, Z13
+	VMINPD       Z12, Z17, Z0
+	VPTERNLOGD   $0x96, Z0, Z12, Z17
+	VMINPD       Z1, Z2, Z9
+	VPTERNLOGD   $0x96, Z9, Z1, Z2
+	VMINPD       Z4, Z8, Z1
+	VPTERNLOGD   $0x96, Z1, Z4, Z8
+	VMINPD       Z3, Z7, Z4
+	VPTERNLOGD   $0x96, Z4, Z3, Z7
+	VMINPD       Z10, Z14, Z3
+	VPTERNLOGD   $0x96, Z3, Z10, Z14
+	VMINPD       Z11, Z15, Z10
+	VPTERNLOGD   $0x96, Z10, Z11, Z15
+	VMINPD       Z6, Z16, Z11
+	VPTERNLOGD   $0x96, Z11, Z6, Z16
+	VMINPD       Z5, Z13, Z6
+	VPTERNLOGD   $0x96, Z6, Z5, Z13
+	VSHUFF64X2   $0x44, Z17, Z0, Z5
+	VSHUFF64X2   $0xee, Z17, Z0, Z0
+	VSHUFF64X2   $0x44, Z2, Z9, Z12
+	VSHUFF64X2   $0xee, Z2, Z9, Z2
+	VSHUFF64X2   $0x44, Z8, Z1, Z9
+	VSHUFF64X2   $0xee, Z8, Z1, Z1
+	VSHUFF64X2   $0x44, Z7, Z4, Z8
+	VSHUFF64X2   $0xee, Z7, Z4, Z4
+	VSHUFF64X2   $0x44, Z14, Z3, Z7
+	VSHUFF64X2   $0xee, Z14, Z3, Z3
+	VSHUFF64X2   $0x44, Z15, Z10, Z14
+	VSHUFF64X2   $0xee, Z15, Z10, Z10
+	VSHUFF64X2   $0x44, Z16, Z11, Z15
+	VSHUFF64X2   $0xee, Z16, Z11, Z11
+	VSHUFF64X2   $0x44, Z13, Z6, Z16
+	VSHUFF64X2   $0xee, Z13, Z6, Z6
+	VMINPD       Z5, Z0, Z13
+	VPTERNLOGD   $0x96, Z13, Z5, Z0
+	VMINPD       Z12, Z2, Z5
+	VPTERNLOGD   $0x96, Z5, Z12, Z2
+	VMINPD       Z9, Z1, Z12
+	VPTERNLOGD   $0x96, Z12, Z9, Z1
+	VMINPD       Z8, Z4, Z9
+	VPTERNLOGD   $0x96, Z9, Z8, Z4
+	VMINPD       Z7, Z3, Z8
+	VPTERNLOGD   $0x96, Z8, Z7, Z3
+	VMINPD       Z14, Z10, Z7
+	VPTERNLOGD   $0x96, Z7, Z14, Z10
+	VMINPD       Z15, Z11, Z14
+	VPTERNLOGD   $0x96, Z14, Z15, Z11
+	VMINPD       Z16, Z6, Z15
+	VPTERNLOGD   $0x96, Z15, Z16, Z6
+	VUNPCKLPD    Z0, Z13, Z16
+	VUNPCKHPD    Z0, Z13, Z0
+	VUNPCKLPD    Z2, Z5, Z13
+	VUNPCKHPD    Z2, Z5, Z2
+	VUNPCKLPD    Z1, Z12, Z5
+	VUNPCKHPD    Z1, Z12, Z1
+	VUNPCKLPD    Z4, Z9, Z12
+	VUNPCKHPD    Z4, Z9, Z4
+	VUNPCKLPD    Z3, Z8, Z9
+	VUNPCKHPD    Z3, Z8, Z3
+	VUNPCKLPD    Z10, Z7, Z8
+	VUNPCKHPD    Z10, Z7, Z7
+	VUNPCKLPD    Z11, Z14, Z10
+	VUNPCKHPD    Z11, Z14, Z11
+	VUNPCKLPD    Z6, Z15, Z14
+	VUNPCKHPD    Z6, Z15, Z6
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z15
+	VPERMI2PS    Z13, Z16, Z15
+	VMOVUPS      words8b67bc35<>+0(SB), Z17
+	VPERMI2PS    Z13, Z16, Z17
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z13
+	VPERMI2PS    Z12, Z5, Z13
+	VMOVUPS      words8b67bc35<>+0(SB), Z16
+	VPERMI2PS    Z12, Z5, Z16
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
+	VPERMI2PS    Z8, Z9, Z5
+	VMOVUPS      words8b67bc35<>+0(SB), Z12
+	VPERMI2PS    Z8, Z9, Z12
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
+	VPERMI2PS    Z14, Z10, Z8
+	VMOVUPS      words8b67bc35<>+0(SB), Z9
+	VPERMI2PS    Z14, Z10, Z9
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z10
+	VPERMI2PS    Z2, Z0, Z10
+	VMOVUPS      words8b67bc35<>+0(SB), Z14
+	VPERMI2PS    Z2, Z0, Z14
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z4, Z1, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z2
+	VPERMI2PS    Z4, Z1, Z2
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z7, Z3, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z4
+	VPERMI2PS    Z7, Z3, Z4
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z3
+	VPERMI2PS    Z6, Z11, Z3
+	VMOVUPS      words8b67bc35<>+0(SB), Z7
+	VPERMI2PS    Z6, Z11, Z7
+	VSHUFF64X2   $0x44, Z17, Z15, Z6
+	VSHUFF64X2   $0xee, Z17, Z15, Z11
+	VSHUFF64X2   $0x44, Z16, Z13, Z15
+	VSHUFF64X2   $0xee, Z16, Z13, Z13
+	VSHUFF64X2   $0x44, Z12, Z5, Z16
+	VSHUFF64X2   $0xee, Z12, Z5, Z5
+	VSHUFF64X2   $0x44, Z9, Z8, Z12
+	VSHUFF64X2   $0xee, Z9, Z8, Z8
+	VSHUFF64X2   $0x44, Z14, Z10, Z9
+	VSHUFF64X2   $0xee, Z14, Z10, Z10
+	VSHUFF64X2   $0x44, Z2, Z0, Z14
+	VSHUFF64X2   $0xee, Z2, Z0, Z0
+	VSHUFF64X2   $0x44, Z4, Z1, Z2
+	VSHUFF64X2   $0xee, Z4, Z1, Z1
+	VSHUFF64X2   $0x44, Z7, Z3, Z4
+	VSHUFF64X2   $0xee, Z7, Z3, Z3
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z7
+	VPERMI2PS    Z11, Z6, Z7
+	VMOVUPS      words8b67bc35<>+0(SB), Z17
+	VPERMI2PS    Z11, Z6, Z17
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z6
+	VPERMI2PS    Z13, Z15, Z6
+	VMOVUPS      words8b67bc35<>+0(SB), Z11
+	VPERMI2PS    Z13, Z15, Z11
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z13
+	VPERMI2PS    Z5, Z16, Z13
+	VMOVUPS      words8b67bc35<>+0(SB), Z15
+	VPERMI2PS    Z5, Z16, Z15
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z5
+	VPERMI2PS    Z8, Z12, Z5
+	VMOVUPS      words8b67bc35<>+0(SB), Z16
+	VPERMI2PS    Z8, Z12, Z16
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z8
+	VPERMI2PS    Z10, Z9, Z8
+	VMOVUPS      words8b67bc35<>+0(SB), Z12
+	VPERMI2PS    Z10, Z9, Z12
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z9
+	VPERMI2PS    Z0, Z14, Z9
+	VMOVUPS      words8b67bc35<>+0(SB), Z10
+	VPERMI2PS    Z0, Z14, Z10
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z0
+	VPERMI2PS    Z1, Z2, Z0
+	VMOVUPS      words8b67bc35<>+0(SB), Z14
+	VPERMI2PS    Z1, Z2, Z14
+	VMOVUPS      wordsdac0a9ce<>+0(SB), Z1
+	VPERMI2PS    Z3, Z4, Z1
+	VMOVUPS      words8b67bc35<>+0(SB), Z2
+	VPERMI2PS    Z3, Z4, Z2
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+16(FP), CX
 	ADDQ         CX, CX
 	VMOVQ        CX, X3
 	VPBROADCASTD X3, Z3
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z11, 64(AX)
+	VMOVUPS      Z7, (AX)
+	VMOVUPS      Z8, 64(AX)
 	VMOVUPS      Z17, 128(AX)
 	VMOVUPS      Z12, 192(AX)
-	VMOVUPS      Z4, 256(AX)
-	VMOVUPS      Z7, 320(AX)
-	VMOVUPS      Z8, 384(AX)
-	VMOVUPS      Z16, 448(AX)
+	VMOVUPS      Z6, 256(AX)
+	VMOVUPS      Z9, 320(AX)
+	VMOVUPS      Z11, 384(AX)
+	VMOVUPS      Z10, 448(AX)
 	VPCMPGTD     wordsb6e23229<>+512(SB), Z3, K1
 	VMOVUPS      Z13, K1, 512(AX)
 	VPCMPGTD     wordsb6e23229<>+576(SB), Z3, K1
 	VMOVUPS      Z0, K1, 576(AX)
 	VPCMPGTD     wordsb6e23229<>+640(SB), Z3, K1
-	VMOVUPS      Z14, K1, 640(AX)
+	VMOVUPS      Z15, K1, 640(AX)
 	VPCMPGTD     wordsb6e23229<>+704(SB), Z3, K1
-	VMOVUPS      Z9, K1, 704(AX)
+	VMOVUPS      Z14, K1, 704(AX)
 	VPCMPGTD     wordsb6e23229<>+768(SB), Z3, K1
-	VMOVUPS      Z10, K1, 768(AX)
+	VMOVUPS      Z5, K1, 768(AX)
 	VPCMPGTD     wordsb6e23229<>+832(SB), Z3, K1
 	VMOVUPS      Z1, K1, 832(AX)
 	VPCMPGTD     wordsb6e23229<>+896(SB), Z3, K1
-	VMOVUPS      Z15, K1, 896(AX)
+	VMOVUPS      Z16, K1, 896(AX)
 	VPCMPGTD     wordsb6e23229<>+960(SB), Z3, K1
 	VMOVUPS      Z2, K1, 960(AX)
 	VZEROUPPER

@@ -17,6 +17,11 @@ var sortInputs = []struct {
 	{"ascending", func(_ *rand.Rand, i int) float64 { return float64(i) }},
 	{"periodic", func(_ *rand.Rand, i int) float64 { return float64(-(i % 256)) }},
 	{"skewed", func(rng *rand.Rand, _ int) float64 { return math.Exp(15 * rng.NormFloat64()) }},
+	{"narrow", func(rng *rand.Rand, _ int) float64 { return 1 + rng.Float64()/4096 }},
+	{"rounded", func(rng *rand.Rand, _ int) float64 { return math.Round(500 * rng.Float64()) }},
+	{"spiked", func(rng *rand.Rand, i int) float64 { return []float64{0.3, rng.Float64()}[min(i%100, 1)] }},
+	{"widest", func(rng *rand.Rand, _ int) float64 { return math.MaxFloat32 * (2*rng.Float64() - 1) }},
+	{"denormal", func(rng *rand.Rand, _ int) float64 { return 1e-40 * rng.Float64() }},
 	{"constant", func(*rand.Rand, int) float64 { return 2 }},
 	{"extreme", func(rng *rand.Rand, _ int) float64 {
 		return math.Copysign([]float64{0, math.Inf(1), math.MaxFloat32, math.MaxFloat64, 1e-45, 5e-324, 1}[rng.IntN(7)], rng.NormFloat64())

@@ -150,7 +150,14 @@ type network struct {
 
 // order leaves the lesser values in register i. The operands' order keeps both of two zeros of opposite signs.
 func (n *network) order(i, j int) {
-	n.v[i], n.v[j] = n.result(n.minimum(), n.v[i], n.v[j]), n.result(n.maximum(), n.v[j], n.v[i])
+	lesser := n.result(n.minimum(), n.v[i], n.v[j])
+	if n.avx512 {
+		// The greater is the exclusive or of all three, which more of the processor's pipes can compute.
+		build.VPTERNLOGD(operand.U8(0x96), lesser, n.v[i], n.v[j])
+	} else {
+		n.v[j] = n.result(n.maximum(), n.v[j], n.v[i])
+	}
+	n.v[i] = lesser
 }
 
 // eachPair visits the registers whose numbers differ in just the given bit.
