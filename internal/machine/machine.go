@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/shirou/gopsutil/v4/disk"
@@ -19,6 +20,11 @@ func Memory(asked int64) int64 {
 	if asked > 0 {
 		return asked
 	}
+	return defaultMemory()
+}
+
+// Finding the cgroup takes longer than a small job.
+var defaultMemory = sync.OnceValue(func() int64 {
 	limit := uint64(math.MaxInt64)
 	for _, provider := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
 		if bytes, err := provider(); err == nil {
@@ -26,7 +32,7 @@ func Memory(asked int64) int64 {
 		}
 	}
 	return int64(limit / 4 * 3)
-}
+})
 
 // FreeDisk returns the free bytes in dir, or in the system's temporary folder if dir is empty.
 // A folder that cannot be asked counts as boundless, and the write that fails says why.
