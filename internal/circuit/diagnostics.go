@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/connectome/connectome/internal/kernel"
 )
 
 // Entropies returns, for each of the columns of values, the entropy in nats of how often each value occurs.
@@ -16,7 +18,7 @@ func Entropies(values []float32, columns int) []float64 {
 		for i := range column {
 			column[i] = values[i*columns+j]
 		}
-		slices.Sort(column)
+		kernel.Sort(column)
 		frequencies = frequencies[:0]
 		for start, end := 0, 1; start < len(column); end++ {
 			if end == len(column) || column[end] != column[start] {
@@ -31,9 +33,7 @@ func Entropies(values []float32, columns int) []float64 {
 // PrincipalVariances returns the eigenvalues of the columns' covariance, largest first. The values must be finite.
 func PrincipalVariances(values []float32, columns int) []float64 {
 	wide := make([]float64, len(values))
-	for i, v := range values {
-		wide[i] = float64(v)
-	}
+	kernel.Widen(wide, values)
 	var covariance mat.SymDense
 	stat.CovarianceMatrix(&covariance, mat.NewDense(len(values)/columns, columns, wide), nil)
 	var eigen mat.EigenSym

@@ -103,14 +103,13 @@ func standardise(dst, src kernel.Matrix[float32], n int, gain float64) {
 	limit := gain * float64(n-1) / math.Sqrt(float64(n))
 	for i := range src.Rows {
 		row, scores := src.Row(i), dst.Row(i)
-		origin := float64(row[0]) // so that a constant row's variance is exactly 0
-		var sum, squares float64
+		m := moments{origin: float64(row[0])}
 		for _, v := range row[:n] {
-			offset := float64(v) - origin
-			sum, squares = sum+offset, squares+offset*offset
+			m = m.with(float64(v))
 		}
-		mean, scale := origin+sum/float64(n), 0.0
-		if spread := squares - sum*sum/float64(n); spread > 0 {
+		var scale float64
+		mean, spread := m.of(n)
+		if spread > 0 {
 			scale = gain * math.Sqrt(float64(n-1)/spread)
 		}
 		for j, v := range row {

@@ -40,6 +40,26 @@ type Series struct {
 	Colour int
 }
 
+// Counting returns first, first+1, ..., one for each of values.
+func Counting(first float64, values []float64) []float64 {
+	numbers := make([]float64, len(values))
+	for i := range numbers {
+		numbers[i] = first + float64(i)
+	}
+	return numbers
+}
+
+// Level returns a dashed line at a height, across the span of x.
+func Level(name string, height float64, x []float64) Series {
+	return Series{Name: name, X: []float64{x[0], x[len(x)-1]}, Y: []float64{height, height}, Style: Dashed, Colour: Grey}
+}
+
+// The colours that stand apart from the rest, for a reference or a baseline.
+const (
+	Black = 7
+	Grey  = 8
+)
+
 // colours are Okabe and Ito's colour-blind-safe set, less its yellow, and three more.
 var colours = []color.NRGBA{
 	{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {230, 159, 0, 255},

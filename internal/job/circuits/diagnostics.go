@@ -29,7 +29,7 @@ func (r *run) reportData(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		d, indices := Diagnostics{s.name, rows[0], rows[1]}, surrogates.Counting(1, rows[0])
+		d, indices := Diagnostics{s.name, rows[0], rows[1]}, report.Counting(1, rows[0])
 		r.results.Diagnostics = append(r.results.Diagnostics, d)
 		entropies.Series = append(entropies.Series, report.Series{X: indices, Y: d.Entropy, Style: report.Bars})
 		variances.Series = append(variances.Series, report.Series{Name: s.name, X: indices, Y: d.Eigenvalues, Style: report.LinePoints})

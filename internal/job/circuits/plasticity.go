@@ -98,7 +98,7 @@ func bandOf(repeats [][][]float64, learner int) (b band) {
 		for i := range errors {
 			errors[i] = repeats[i][learner][epoch]
 		}
-		mean, std := surrogates.MeanStd(errors)
+		mean, std := report.MeanStd(errors)
 		b.mean, b.std = append(b.mean, mean), append(b.std, std)
 	}
 	return b
@@ -118,7 +118,7 @@ func (r *run) testPlasticity(ctx context.Context) error {
 			trained := report.Series{Name: f.Family.Name(), X: logSigmas, Style: report.LinePoints, Colour: i + 1}
 			untrained := report.Series{Name: "untrained " + f.Family.Name(), X: logSigmas, Style: report.Dashed, Colour: i + 1}
 			for _, c := range contests[f] {
-				p, short := Plasticity{f.Subject(), c.logSigma, c.trained.mean[0], c.trained.std[0], c.untrained.mean[0], c.untrained.std[0]}, surrogates.Short
+				p, short := Plasticity{f.Subject(), c.logSigma, c.trained.mean[0], c.trained.std[0], c.untrained.mean[0], c.untrained.std[0]}, report.Short
 				r.results.Plasticity = append(r.results.Plasticity, p)
 				trained.Y, trained.Spread = append(trained.Y, p.Trained), append(trained.Spread, p.TrainedStd)
 				untrained.Y, untrained.Spread = append(untrained.Y, p.Untrained), append(untrained.Spread, p.UntrainedStd)

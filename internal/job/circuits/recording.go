@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/circuit"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/surrogates"
 	"github.com/connectome/connectome/internal/store"
@@ -67,9 +68,9 @@ var reading = job.DefineTask(1, func(ctx context.Context, blobs store.Store, t *
 		if at := slices.IndexFunc(values, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat32) }); at >= 0 {
 			return nil, nil, fmt.Errorf("%s: channel %d holds %v in time step %d", key, at%channels+1, values[at], at/channels+1)
 		}
-		scaling := surrogates.ScalingOf(values[:training*l.Bins*channels], channels)
-		stored, err := scaling.Put(ctx, blobs)
-		return surrogates.Standardise(values, scaling), stored, err
+		scaling := circuit.ScalingOf(values[:training*l.Bins*channels], channels)
+		stored, err := surrogates.PutScaling(ctx, blobs, scaling)
+		return circuit.Standardise(values, scaling), stored, err
 	}
 	if examples.X, data.InputScaling, err = read("inputs", t.GetRecording().GetInputs(), l.Inputs); err != nil {
 		return nil, err

@@ -54,11 +54,11 @@ func (r *run) varySize(ctx context.Context) error {
 				size := Size{f.Subject(), n, slices.Min(curves[1]), curves[1][len(curves[1])-1]}
 				r.results.Sizes, results = append(r.results.Sizes, size), results[1:]
 				series.X, series.Y = append(series.X, float64(n)), append(series.Y, size.BestTestMSE)
-				table.Add(errors, size.Circuit, size.Family, n, surrogates.Short(size.BestTestMSE), surrogates.Short(size.TestMSE))
+				table.Add(errors, size.Circuit, size.Family, n, report.Short(size.BestTestMSE), report.Short(size.TestMSE))
 			}
 			chart.Series = append(chart.Series, series)
 		}
-		chart.Series = append(chart.Series, surrogates.Level("baseline", s.fits[0].Score.BaselineMSE, chart.Series[0].X))
+		chart.Series = append(chart.Series, report.Level("baseline", s.fits[0].Score.BaselineMSE, chart.Series[0].X))
 		figure.Charts = append(figure.Charts, chart)
 	}
 	r.page.Heading("Size of the training data")

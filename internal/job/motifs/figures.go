@@ -17,7 +17,7 @@ import (
 )
 
 // colourOf shows the initial snapshot in grey.
-func colourOf(snapshot int) int { return cmp.Or(snapshot, 8) }
+func colourOf(snapshot int) int { return cmp.Or(snapshot, report.Grey) }
 
 func (e *experiment) covariances() report.Figure {
 	figure := report.Figure{Caption: "Covariances of the features, for the first seed.", Width: 340}
@@ -81,7 +81,10 @@ func density(values []float64) (x, y []float64) {
 	kernel := distuv.Normal{Sigma: 1.06 * stat.StdDev(values, nil) * math.Pow(n, -0.2)}
 	low := slices.Min(values) - 3*kernel.Sigma
 	step := (slices.Max(values) + 3*kernel.Sigma - low) / (points - 1)
-	var counts [points]float64
+	var counts, heights [points]float64
+	for apart := range heights {
+		heights[apart] = kernel.Prob(float64(apart) * step)
+	}
 	for _, v := range values {
 		counts[int(math.Round((v-low)/step))]++
 	}
@@ -89,7 +92,7 @@ func density(values []float64) (x, y []float64) {
 	for i := range x {
 		x[i] = low + float64(i)*step
 		for j, count := range counts {
-			y[i] += count / n * kernel.Prob(float64(i-j)*step)
+			y[i] += count / n * heights[max(i-j, j-i)]
 		}
 	}
 	return x, y

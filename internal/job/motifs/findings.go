@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/connectome/connectome/internal/motif"
+	"github.com/connectome/connectome/internal/report"
 	"github.com/connectome/connectome/internal/word"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -32,10 +33,7 @@ type spread struct {
 }
 
 func spreadOf(values []float64) spread {
-	if len(values) == 1 {
-		return spread{Mean: values[0]}
-	}
-	mean, std := stat.MeanStdDev(values, nil)
+	mean, std := report.MeanStd(values)
 	return spread{mean, std}
 }
 

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/circuit"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/surrogates"
 	"github.com/connectome/connectome/internal/place"
@@ -89,14 +90,14 @@ var sampling = job.DefineTask(1, func(ctx context.Context, blobs store.Store, t 
 	}
 	examples := surrogates.Examples{Shape: shapeOf(c), X: boundary.Rates(arena, arena.Scatter(total, seed.Rand(c.GetSeed(), "positions")))}
 	examples.Y = place.Rates(cells, examples.X, examples.Inputs)
-	scaling := surrogates.ScalingOf(examples.Slice(0, int(t.GetPositions().GetTraining())).X, examples.Inputs)
-	examples.X = surrogates.Standardise(examples.X, scaling)
+	scaling := circuit.ScalingOf(examples.Slice(0, int(t.GetPositions().GetTraining())).X, examples.Inputs)
+	examples.X = circuit.Standardise(examples.X, scaling)
 
 	data := &pb.PlaceData{}
 	if data.Inputs, data.Targets, err = examples.Put(ctx, blobs); err != nil {
 		return nil, err
 	}
-	if data.InputScaling, err = scaling.Put(ctx, blobs); err != nil {
+	if data.InputScaling, err = surrogates.PutScaling(ctx, blobs, scaling); err != nil {
 		return nil, err
 	}
 	if data.Wiring, err = putWiring(ctx, blobs, cells); err != nil {

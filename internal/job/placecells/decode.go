@@ -46,10 +46,10 @@ func (r *run) decode(ctx context.Context) error {
 	for i, d := range decoders {
 		score := r.score(d, paths[0], paths[i+1])
 		r.results.Decoding = append(r.results.Decoding, score)
-		hits := surrogates.Percent(score.Hits)
+		hits := report.Percent(score.Hits)
 		table.Add(scores, score.Likelihood, score.Maps, score.Rates, hits, math.Round(score.MedianError))
 		chart := r.arenaChart(environment, fmt.Sprintf("%v maps, %v rates (%v): %s", d.maps, d.rates, d.likelihood, hits), color.Black)
-		chart.Series = []report.Series{thinned(paths[0], report.Line, surrogates.Grey), thinned(paths[i+1], report.Points, 1+i%3)}
+		chart.Series = []report.Series{thinned(paths[0], report.Line, report.Grey), thinned(paths[i+1], report.Points, 1+i%3)}
 		figure.Charts = append(figure.Charts, chart)
 		name := fmt.Sprintf("%v_%v_maps_%v_rates", d.likelihood, d.maps, d.rates)
 		positions.Columns = append(positions.Columns, name+"_x", name+"_y")

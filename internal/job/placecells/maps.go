@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/connectome/connectome/internal/arrayio"
-	"github.com/connectome/connectome/internal/job/surrogates"
 	"github.com/connectome/connectome/internal/place"
 	"github.com/connectome/connectome/internal/report"
 	"github.com/connectome/connectome/internal/table"
@@ -67,7 +66,7 @@ func (r *run) reportScores() {
 				high++
 			}
 		}
-		table.Add(summary, name, surrogates.Short(median(mse)), surrogates.Short(median(ssim)), fmt.Sprint(low, " of ", len(mse)), fmt.Sprint(high, " of ", len(ssim)))
+		table.Add(summary, name, report.Short(median(mse)), report.Short(median(ssim)), fmt.Sprint(low, " of ", len(mse)), fmt.Sprint(high, " of ", len(ssim)))
 	}
 	var mse, ssim []float64
 	x, y := report.Axis{Label: "cell"}, report.Axis{Label: "environment"}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/circuit"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/surrogates"
 	"github.com/connectome/connectome/internal/place"
@@ -47,7 +48,7 @@ func ratesAt(ctx context.Context, blobs store.Reader, s *pb.PlaceScene, position
 	}
 	boundary := boundaryCells(c).Rates(arenaOf(c.GetArena(), s.GetBarriers()), positions)
 	rates[truth] = place.Rates(cells, boundary, shapeOf(c).Inputs)
-	rates[prediction], err = network.Predict(ctx, surrogates.Standardise(boundary, scaling))
+	rates[prediction], err = network.Predict(ctx, circuit.Standardise(boundary, scaling))
 	return rates, err
 }
 

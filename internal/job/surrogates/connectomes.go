@@ -97,7 +97,7 @@ func quantileCharts(ctx context.Context, set *topology.Set, circuit string, name
 				series.X = append(series.X, (float64(rank)+0.5)/float64(part.GetCount()))
 			}
 			if i == 0 {
-				series.Colour = black
+				series.Colour = report.Black
 			} else if i%2 == 0 {
 				series.Style = report.Dashed
 			}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/connectome/connectome/internal/job"
+	"github.com/connectome/connectome/internal/report"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -54,14 +54,6 @@ type Score struct {
 	Depth       int64   `json:"depth"`
 	TestMSE     float64 `json:"test_mse"`
 	BaselineMSE float64 `json:"baseline_mse"`
-}
-
-// MeanStd returns the mean and the n-1 deviation of repeats. That of a single one is 0.
-func MeanStd(values []float64) (mean, std float64) {
-	if len(values) == 1 {
-		return values[0], 0
-	}
-	return stat.MeanStdDev(values, nil)
 }
 
 // FitAll picks each fit's width and depth by validation error, trains that network on all the training pairs, and tests it.
@@ -123,7 +115,7 @@ func searchAll(ctx context.Context, r job.Runner, fits []*Fit, search *pb.Surrog
 			for repeat := range errors {
 				errors[repeat], results = results[0].GetMse(), results[1:]
 			}
-			mean, std := MeanStd(errors)
+			mean, std := report.MeanStd(errors)
 			f.Search = append(f.Search, Trial{f.Subject(), network.GetWidth(), network.GetDepth(), mean, std})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/circuit"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -93,7 +94,7 @@ func last(p *pb.Pairs, n int64) *pb.Pairs {
 
 // baselineError is the mean squared error of always predicting the mean of the training targets.
 func baselineError(training, scored Examples) (mse float64) {
-	means := ScalingOf(training.Y, training.Outputs).Means
+	means := circuit.ScalingOf(training.Y, training.Outputs).Means
 	for i, target := range scored.Y {
 		miss := float64(target) - means[i%len(means)]
 		mse += miss * miss

@@ -12,37 +12,11 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// Colours of the report's palette.
-const (
-	black = 7
-	Grey  = 8
-)
-
 // Results are the part of results.json that both experiments have.
 type Results struct {
 	Surrogates  []Score    `json:"surrogates"`
 	Search      []Trial    `json:"search,omitempty"`
 	Connectomes []Distance `json:"connectomes,omitempty"`
-}
-
-// Short writes a number for a reader.
-func Short(value float64) string { return fmt.Sprintf("%.3g", value) }
-
-// Percent writes a share for a reader.
-func Percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-
-// Counting returns first, first+1, ..., one for each of values.
-func Counting(first float64, values []float64) []float64 {
-	numbers := make([]float64, len(values))
-	for i := range numbers {
-		numbers[i] = first + float64(i)
-	}
-	return numbers
-}
-
-// Level returns a dashed line at a height, across the span of x.
-func Level(name string, height float64, x []float64) report.Series {
-	return report.Series{Name: name, X: []float64{x[0], x[len(x)-1]}, Y: []float64{height, height}, Style: report.Dashed, Colour: Grey}
 }
 
 // ReportFits adds the scores, the loss curves, the search and the trained networks to the page and to the results.
@@ -52,16 +26,16 @@ func (results *Results) ReportFits(ctx context.Context, blobs store.Reader, page
 	curves := report.Figure{Caption: "Mean squared error during the final fit. The baseline is the test error of predicting the mean.", Columns: 4}
 	files := report.FileNames{}
 	for _, f := range fits {
-		s, epochs := f.Score, Counting(1, f.TrainingErrors)
+		s, epochs := f.Score, report.Counting(1, f.TrainingErrors)
 		results.Surrogates = append(results.Surrogates, s)
-		table.Add(scores, s.Circuit, s.Family, s.Width, s.Depth, Short(s.TestMSE), Short(s.BaselineMSE), Short(s.TestMSE/s.BaselineMSE))
+		table.Add(scores, s.Circuit, s.Family, s.Width, s.Depth, report.Short(s.TestMSE), report.Short(s.BaselineMSE), report.Short(s.TestMSE/s.BaselineMSE))
 		for i, loss := range f.TrainingErrors {
 			table.Add(losses, s.Circuit, s.Family, i+1, loss, f.ValidationErrors[i])
 		}
 		curves.Charts = append(curves.Charts, report.Chart{
 			Title: f.Name(), X: report.Axis{Label: "epoch"}, Y: errorAxis(f),
 			Series: []report.Series{
-				{Name: "training", X: epochs, Y: f.TrainingErrors}, {Name: "validation", X: epochs, Y: f.ValidationErrors}, Level("baseline", s.BaselineMSE, epochs),
+				{Name: "training", X: epochs, Y: f.TrainingErrors}, {Name: "validation", X: epochs, Y: f.ValidationErrors}, report.Level("baseline", s.BaselineMSE, epochs),
 			},
 		})
 		page.File("models/"+files.For(f.Name())+".safetensors", func(w io.Writer) error { return save(ctx, w, blobs, f.Trained, shapeOf(f.Data.Test)) })
@@ -120,7 +94,7 @@ func (results *Results) ReportComparisons(page *report.Report, comparisons ...Co
 		results.Connectomes = append(results.Connectomes, c.Distances...)
 		figure.Charts = append(figure.Charts, c.quantiles[:]...)
 		for _, d := range c.Distances {
-			table.Add(distances, d.Circuit, d.Family, d.Trained, Short(d.Distance), Short(d.Births), Short(d.Deaths), Percent(d.Silent), Percent(d.CircuitSilent))
+			table.Add(distances, d.Circuit, d.Family, d.Trained, report.Short(d.Distance), report.Short(d.Births), report.Short(d.Deaths), report.Percent(d.Silent), report.Percent(d.CircuitSilent))
 		}
 	}
 	page.Heading("Functional connectomes")

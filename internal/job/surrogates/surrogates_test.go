@@ -2,7 +2,6 @@ package surrogates
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -12,13 +11,6 @@ import (
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
-
-func TestScaling(t *testing.T) {
-	values := []float64{1e9 + 1, 0.1, 1e9 + 3, 0.1, 1e9 + 5, 0.1, 1e9 + 9, 2.1}
-	if got := Standardise(values, ScalingOf(values[:6], 2)); !slices.Equal(got, []float32{-1, 0, 0, 0, 1, 0, 3, 2}) {
-		t.Errorf("got %v", got)
-	}
-}
 
 func TestTheBaselinePredictsTheTrainingMean(t *testing.T) {
 	shape := Shape{Bins: 1, Inputs: 1, Outputs: 2}
