@@ -168,7 +168,7 @@ func Members(assignments []int) [][]int {
 }
 
 // Pick returns the values at the given positions.
-func Pick[T any](values []T, items []int) []T {
+func Pick[T any, I int | int32](values []T, items []I) []T {
 	picked := make([]T, len(items))
 	for at, i := range items {
 		picked[at] = values[i]

@@ -257,7 +257,7 @@ func TestDownload(t *testing.T) {
 func FuzzIDX(f *testing.F) {
 	f.Add(idx([]uint32{2, 1, 2}, 1, 2, 3, 4))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if data, shape, err := parseIDX(bytes.NewReader(file), 3); err == nil && len(data) != shape[0]*shape[1]*shape[2] {
+		if data, shape, err := parseIDX(bytes.NewReader(file), 3, 16); err == nil && len(data) != shape[0]*shape[1]*shape[2] {
 			t.Errorf("%d bytes for %v", len(data), shape)
 		}
 	})

@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 )
@@ -40,9 +43,13 @@ func (f folder) readIDX() (*Set, error) {
 			return nil, fmt.Errorf("%s: the IDX file %s is %w", f.path, role, errMissing)
 		}
 	}
-	train, trainErr := readIDXPair(paths["train-images"], paths["train-labels"])
-	test, testErr := readIDXPair(paths["t10k-images"], paths["t10k-labels"])
-	return &Set{Train: train, Test: test}, errors.Join(trainErr, testErr)
+	var set Set
+	var trainErr, testErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { set.Train, trainErr = readIDXPair(paths["train-images"], paths["train-labels"]) })
+	reading.Go(func() { set.Test, testErr = readIDXPair(paths["t10k-images"], paths["t10k-labels"]) })
+	reading.Wait()
+	return &set, errors.Join(trainErr, testErr)
 }
 
 func readIDXPair(imagesPath, labelsPath string) (Samples, error) {
@@ -70,16 +77,22 @@ func readIDXFile(path string, axes int) (data []byte, shape []int, err error) {
 		return nil, nil, errors.Unwrap(err)
 	}
 	defer file.Close() //nolint:errcheck // read only
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil, errors.Unwrap(err)
+	}
 	var r io.Reader = file
 	if strings.HasSuffix(strings.ToLower(path), ".gz") {
-		if r, err = gzip.NewReader(file); err != nil {
+		if r, err = gzip.NewReader(bufio.NewReaderSize(file, 1<<18)); err != nil {
 			return nil, nil, fmt.Errorf("not a gzip file, though named as one: %w", err)
 		}
 	}
-	return parseIDX(r, axes)
+	const usualExpansion = 16
+	return parseIDX(r, axes, usualExpansion*int(info.Size()))
 }
 
-func parseIDX(r io.Reader, axes int) (data []byte, shape []int, err error) {
+// parseIDX trusts the header for that many bytes. Beyond them, memory grows only with what is really there.
+func parseIDX(r io.Reader, axes, trusted int) (data []byte, shape []int, err error) {
 	const unsignedBytes = 0x0800
 	header := make([]uint32, 1+axes)
 	if err := binary.Read(r, binary.BigEndian, header); err != nil || header[0] != uint32(unsignedBytes+axes) {
@@ -94,11 +107,11 @@ func parseIDX(r io.Reader, axes int) (data []byte, shape []int, err error) {
 		}
 		shape, size = append(shape, int(n)), size*int(n)
 	}
-	// The buffer grows with what is there, not with what the header claims. One more byte reaches gzip's checksum.
-	if data, err = io.ReadAll(io.LimitReader(r, int64(size)+1)); err != nil {
+	buffer := bytes.NewBuffer(make([]byte, 0, min(size, trusted)+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(r, int64(size)+1)); err != nil { // one more byte reaches gzip's checksum
 		return nil, nil, fmt.Errorf("damaged or cut short: %w", err)
-	} else if len(data) != size {
+	} else if buffer.Len() != size {
 		return nil, nil, fmt.Errorf("the header claims %v values, which is not what the file holds", shape)
 	}
-	return data, shape, nil
+	return buffer.Bytes(), shape, nil
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/connectome/connectome/internal/kernel"
 )
 
@@ -62,8 +60,18 @@ func (l Likelihood) Decode(maps, rates []float32, cells int) []int {
 		n := len(steps) / cells
 		kernel.Multiply(kernel.MatrixOf(scores, n, points), kernel.MatrixOf(observations, n, cells+1), model)
 		for row := range slices.Chunk(scores[:n*points], points) {
-			decoded = append(decoded, floats.MaxIdx(row))
+			decoded = append(decoded, firstGreatest(row))
 		}
 	}
 	return decoded
+}
+
+// firstGreatest is floats.MaxIdx at the speed of vectors, since few scores beat all those before them.
+func firstGreatest(scores []float64) (best int) {
+	for next := 1; next < len(scores); next++ {
+		if next += kernel.FirstAbove(scores[next:], scores[best]); next < len(scores) {
+			best = next
+		}
+	}
+	return best
 }

@@ -1,8 +1,7 @@
-// Package stratify deals labelled samples into parts that each keep the classes' proportions.
+// Package stratify deals labelled samples into parts that each keep the classes' proportions. Labels count from 0.
 package stratify
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 )
@@ -20,8 +19,11 @@ func All(n int) []int32 {
 func byClass(rows, labels []int32, rng *rand.Rand) []int32 {
 	order := slices.Clone(rows)
 	rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(labels[a], labels[b]) })
-	return order
+	classes := make([][]int32, slices.Max(labels)+1)
+	for _, row := range order {
+		classes[labels[row]] = append(classes[labels[row]], row)
+	}
+	return slices.Concat(classes...)
 }
 
 // split returns the rows of order at the positions that pick accepts, and the rest, both ascending.

@@ -24,7 +24,7 @@ func plan(ctx context.Context, planner *job.Planner, given *pb.ConnectomesExperi
 		return err
 	}
 	// A fit's rows follow from these, whereas their blob's name may be new at each point of a sweep.
-	samples := fmt.Sprint(p.spec.GetSeed(), p.data.train.GetInputs().GetBlob().GetDigest(), count(p.data.train), len(p.data.folds))
+	samples := fmt.Sprint(p.spec.GetSeed(), p.data.train.GetInputs().GetBlob().GetDigest(), count(p.data.train), p.spec.GetTraining().GetFolds())
 	key := func(t *pb.ClassifierTask) string {
 		return fmt.Sprint(samples, architecture(t.GetClassifier()), training(t), t.GetEpochs())
 	}

@@ -76,6 +76,9 @@ func newProtocol(ctx context.Context, blobs store.Store, given *pb.ConnectomesEx
 	if n := p.neurons(); n < 3 || n > maxNeurons {
 		return nil, fmt.Errorf("network: a connectome would have %d neurons, and needs from 3 to %d", n, maxNeurons)
 	}
+	if slices.ContainsFunc(p.strategies, (*strategy).hasChoice) {
+		return p, p.data.dealFolds(ctx, blobs, spec)
+	}
 	return p, nil
 }
 

@@ -62,7 +62,9 @@ func prepared(t *testing.T, r job.Runner, spec *pb.ConnectomesExperiment) *proto
 
 func TestRolesShareNoSample(t *testing.T) {
 	r := jobtest.Runner(t, local.Options{})
-	data := jobtest.Must(newProtocol(t.Context(), r, small(t, r))).data
+	spec := small(t, r)
+	spec.Training.Epochs = []int32{1, 2}
+	data := jobtest.Must(newProtocol(t.Context(), r, spec)).data
 	rows := func(parts ...*pb.LabelledSamples) (all []int32) {
 		for _, part := range parts {
 			all = append(all, jobtest.Must(array.Get[int32](t.Context(), r, part.GetRows()))...)
@@ -71,6 +73,9 @@ func TestRolesShareNoSample(t *testing.T) {
 	}
 	if all := slices.Compact(rows(data.train, data.test, data.functional)); len(all) != 840 || count(data.test) != 120 || count(data.functional) != 120 || count(data.train) != 600 {
 		t.Errorf("%d distinct rows in %d, %d and %d", len(all), count(data.train), count(data.test), count(data.functional))
+	}
+	if len(data.folds) == 0 {
+		t.Error("the search has no folds")
 	}
 	for _, f := range data.folds {
 		if !slices.Equal(rows(f.train, f.held), rows(data.train)) {
@@ -172,11 +177,12 @@ func TestInterruptedRunResumes(t *testing.T) {
 		t.Fatal(err)
 	}
 	jobtest.Must(0, first.Close())
+	finished := training.GetDone() // later tasks may have ended while the third waited for the disk
 
 	second, undisturbed := jobtest.Runner(t, options), jobtest.Runner(t, local.Options{})
 	got, _ := outputs(t, second, small(t, second))
 	want, _ := outputs(t, undisturbed, small(t, undisturbed))
-	if training.GetReused() != 3 || !bytes.Equal(got["results.json"], want["results.json"]) {
+	if finished < 3 || training.GetReused() != finished || !bytes.Equal(got["results.json"], want["results.json"]) {
 		t.Errorf("after %v: %s", training, got["results.json"])
 	}
 }

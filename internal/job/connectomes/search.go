@@ -77,9 +77,13 @@ type score struct {
 	diverged  bool
 }
 
+func (s *strategy) hasChoice() bool {
+	return len(s.candidates) > 1 || len(s.candidates[0].GetEpochs()) > 1
+}
+
 // searchTasks returns each candidate's folds, or nothing if there is no choice to make.
 func (p *protocol) searchTasks(s *strategy) (tasks []job.Task[*pb.ClassifierTask]) {
-	if len(s.candidates) == 1 && len(p.spec.GetTraining().GetEpochs()) == 1 {
+	if !s.hasChoice() {
 		return nil
 	}
 	for i, candidate := range s.candidates {

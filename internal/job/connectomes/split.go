@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/clustering"
 	"github.com/connectome/connectome/internal/seed"
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/stratify"
@@ -26,8 +27,9 @@ const (
 // A split is a data set's samples, dealt into their roles.
 type split struct {
 	train, test, functional *pb.LabelledSamples
-	folds                   []fold
-	classes                 []string
+	// folds are dealt only for a search.
+	folds   []fold
+	classes []string
 	// shape is one sample's.
 	shape []int32
 	// testLabels are in the order of test's rows.
@@ -68,23 +70,17 @@ func splitSamples(ctx context.Context, blobs store.Store, spec *pb.ConnectomesEx
 	for _, n := range d.GetInputs().GetArray().GetShape()[1:] {
 		s.shape = append(s.shape, int32(n))
 	}
-	var putErr error
-	subset := func(inputs, labels *pb.ArrayFile, rows []int32) *pb.LabelledSamples {
-		stored, err := array.Put(ctx, blobs, rows)
-		putErr = errors.Join(putErr, err)
-		return &pb.LabelledSamples{Inputs: inputs.GetArray(), Labels: labels.GetArray(), Rows: stored}
-	}
-
-	rows := stratify.All(len(labels))
+	given := &pb.LabelledSamples{Inputs: d.GetInputs().GetArray(), Labels: d.GetLabels().GetArray()}
+	tested, rows := given, stratify.All(len(labels))
+	var test []int32
 	if d.GetTestInputs() != nil {
 		if s.testLabels, err = readLabels(ctx, blobs, d.GetTestInputs(), d.GetTestLabels(), len(s.classes)); err != nil {
 			return nil, err
 		}
-		s.test = subset(d.GetTestInputs(), d.GetTestLabels(), stratify.All(len(s.testLabels)))
+		tested, test = &pb.LabelledSamples{Inputs: d.GetTestInputs().GetArray(), Labels: d.GetTestLabels().GetArray()}, stratify.All(len(s.testLabels))
 	} else {
-		var test []int32
 		test, rows = stratify.Take(rows, labels, len(rows)/testShare, seed.Rand(spec.GetSeed(), "test"))
-		s.test, s.testLabels = subset(d.GetInputs(), d.GetLabels(), test), pick(labels, test)
+		s.testLabels = clustering.Pick(labels, test)
 	}
 	if d.Samples != nil {
 		if int(d.GetSamples()) > len(rows) {
@@ -93,18 +89,42 @@ func splitSamples(ctx context.Context, blobs store.Store, spec *pb.ConnectomesEx
 		rows, _ = stratify.Take(rows, labels, int(d.GetSamples()), seed.Rand(spec.GetSeed(), "samples"))
 	}
 	functional, train := stratify.Take(rows, labels, len(rows)/functionalShare, seed.Rand(spec.GetSeed(), "functional"))
-	if err := checkFunctional(spec, pick(labels, functional)); err != nil {
+	if err := checkFunctional(spec, clustering.Pick(labels, functional)); err != nil {
 		return nil, err
 	}
-	s.train, s.functional = subset(d.GetInputs(), d.GetLabels(), train), subset(d.GetInputs(), d.GetLabels(), functional)
+	var errs [3]error
+	s.test, errs[0] = subset(ctx, blobs, tested, test)
+	s.train, errs[1] = subset(ctx, blobs, given, train)
+	s.functional, errs[2] = subset(ctx, blobs, given, functional)
+	return s, errors.Join(errs[:]...)
+}
 
-	if folds := int(spec.GetTraining().GetFolds()); folds > len(train) {
-		return nil, fmt.Errorf("training.folds is %d, and there are %d training samples", folds, len(train))
+// dealFolds divides the training samples for cross-validation.
+func (s *split) dealFolds(ctx context.Context, blobs store.Store, spec *pb.ConnectomesExperiment) error {
+	folds := int(spec.GetTraining().GetFolds())
+	if folds > count(s.train) {
+		return fmt.Errorf("training.folds is %d, and there are %d training samples", folds, count(s.train))
 	}
-	for _, f := range stratify.Folds(train, labels, int(spec.GetTraining().GetFolds()), seed.Rand(spec.GetSeed(), "folds")) {
-		s.folds = append(s.folds, fold{subset(d.GetInputs(), d.GetLabels(), f.Rest), subset(d.GetInputs(), d.GetLabels(), f.Held)})
+	rows, rowsErr := array.Get[int32](ctx, blobs, s.train.GetRows())
+	labels, err := array.Get[int32](ctx, blobs, s.train.GetLabels())
+	if err := errors.Join(rowsErr, err); err != nil {
+		return err
 	}
-	return s, putErr
+	for _, f := range stratify.Folds(rows, labels, folds, seed.Rand(spec.GetSeed(), "folds")) {
+		train, trainErr := subset(ctx, blobs, s.train, f.Rest)
+		held, err := subset(ctx, blobs, s.train, f.Held)
+		if err := errors.Join(trainErr, err); err != nil {
+			return err
+		}
+		s.folds = append(s.folds, fold{train, held})
+	}
+	return nil
+}
+
+// subset returns some rows of the arrays that whole is drawn from.
+func subset(ctx context.Context, blobs store.Putter, whole *pb.LabelledSamples, rows []int32) (*pb.LabelledSamples, error) {
+	stored, err := array.Put(ctx, blobs, rows)
+	return &pb.LabelledSamples{Inputs: whole.GetInputs(), Labels: whole.GetLabels(), Rows: stored}, err
 }
 
 func checkFunctional(spec *pb.ConnectomesExperiment, labels []int32) error {
@@ -123,12 +143,4 @@ func checkFunctional(spec *pb.ConnectomesExperiment, labels []int32) error {
 			least, spec.GetDataset().GetClasses()[slices.Index(sizes, least)], leastFunctional)
 	}
 	return nil
-}
-
-func pick[T any, I int | int32](values []T, indices []I) []T {
-	picked := make([]T, len(indices))
-	for i, index := range indices {
-		picked[i] = values[index]
-	}
-	return picked
 }

@@ -177,7 +177,7 @@ func (p *protocol) clusterBy(ctx context.Context, r job.Runner, s *study, method
 	}
 	for label := 1; label < len(s.names); label++ {
 		pair := slices.Concat(s.items(0), s.items(label))
-		if err := add(s.names[label], space.Subset(pair), pick(s.labels, pair), 2); err != nil {
+		if err := add(s.names[label], space.Subset(pair), clustering.Pick(s.labels, pair), 2); err != nil {
 			return err
 		}
 	}
