@@ -19,12 +19,11 @@ func draw(nodes int, weight func() float64) []float64 {
 }
 
 func decompose(graph []float64, nodes int) (births, deaths []float64) {
-	births, deaths, _ = homology.Decompose(NewWorkspace(nodes).Square(graph), nodes)
-	return births, deaths
+	return homology.BirthsAndDeaths(slices.Clone(graph), nodes)
 }
 
 // squaredDistance repeats each value of one side as often as the other side has values.
-func squaredDistance(graph []float64, nodes int, target Target) (sum float64) {
+func squaredDistance(graph []float64, nodes int, target Target[float64]) (sum float64) {
 	births, deaths := decompose(graph, nodes)
 	for _, part := range [][2][]float64{{births, target.Births}, {deaths, target.Deaths}} {
 		a, b := part[0], part[1]
@@ -39,8 +38,8 @@ func squaredDistance(graph []float64, nodes int, target Target) (sum float64) {
 	return sum
 }
 
-func drawTarget(rng *rand.Rand, nodes int) Target {
-	target := Target{Balanced: nodes > 2 && rng.IntN(2) == 0}
+func drawTarget(rng *rand.Rand, nodes int) Target[float64] {
+	target := Target[float64]{Balanced: nodes > 2 && rng.IntN(2) == 0}
 	if target.Balanced {
 		nodes = 3 + rng.IntN(7)
 	}
@@ -61,7 +60,7 @@ func TestMatchesFiniteDifferences(t *testing.T) {
 		nodes := 2 + rng.IntN(8)
 		graph, target := draw(nodes, rng.NormFloat64), drawTarget(rng, nodes)
 		got := make([]float64, len(graph))
-		if squared, want := NewWorkspace(nodes).Gradient(got, graph, target), squaredDistance(graph, nodes, target); !(math.Abs(squared-want) < 1e-11) {
+		if squared, want := NewWorkspace[float64](nodes).Gradient(got, graph, target), squaredDistance(graph, nodes, target); !(math.Abs(squared-want) < 1e-11) {
 			t.Fatalf("trial %d: the squared distance is %v, want %v", trial, squared, want)
 		}
 		for edge := range graph {
@@ -81,7 +80,7 @@ func TestTiesFollowTheNodeNumbers(t *testing.T) {
 		rng := seed.Rand(2, trial)
 		nodes := 2 + rng.IntN(8)
 		graph, target := draw(nodes, func() float64 { return float64(rng.IntN(3)) }), drawTarget(rng, nodes)
-		got, want, work := make([]float64, len(graph)), make([]float64, len(graph)), NewWorkspace(nodes)
+		got, want, work := make([]float64, len(graph)), make([]float64, len(graph)), NewWorkspace[float64](nodes)
 		work.Gradient(got, graph, target)
 		for edge := range graph {
 			graph[edge] -= 1e-9 * float64(edge)

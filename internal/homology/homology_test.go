@@ -41,6 +41,13 @@ func gonumBirths(edges []Edge) (births []float64) {
 	return births
 }
 
+func condensed[T kernel.Float](square []T, n int) (weights []T) {
+	for i := range n {
+		weights = append(weights, square[i*n+i+1:(i+1)*n]...)
+	}
+	return weights
+}
+
 func TestBirthsAndDeaths(t *testing.T) {
 	rng := seed.Rand(1)
 	for trial := range 150 {
@@ -51,17 +58,17 @@ func TestBirthsAndDeaths(t *testing.T) {
 		}
 		want := gonumBirths(edges)
 		for level := range kernel.Levels {
-			births, deaths, tree := Decompose(square, n)
+			births, deaths := BirthsAndDeaths(condensed(square, n), n)
 			if !slices.Equal(births, want) {
 				t.Fatalf("%v, trial %d: births %v, and gonum's %v", level, trial, births, want)
 			}
 			if !slices.IsSorted(deaths) || !slices.Equal(slices.Sorted(slices.Values(slices.Concat(births, deaths))), slices.Sorted(slices.Values(Weights[float64](edges)))) {
 				t.Fatalf("%v, trial %d: births and deaths do not partition the edges", level, trial)
 			}
-			if !slices.Equal(tree, Forest(n, slices.Clone(edges))) {
+			if !slices.Equal(Tree(square, n), Forest(n, slices.Clone(edges))) {
 				t.Fatalf("%v, trial %d: Prim and Kruskal break ties differently", level, trial)
 			}
-			otherBirths, otherDeaths, _ := Decompose(shuffled, n)
+			otherBirths, otherDeaths := BirthsAndDeaths(condensed(shuffled, n), n)
 			if !slices.EqualFunc(slices.Concat(otherBirths, otherDeaths), slices.Concat(births, deaths), func(a float32, b float64) bool { return float64(a) == b }) {
 				t.Fatalf("%v, trial %d: the nodes' order matters", level, trial)
 			}

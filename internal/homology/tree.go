@@ -91,17 +91,3 @@ func Weights[T kernel.Float](edges []Edge) []T {
 	}
 	return weights
 }
-
-// Decompose returns the ascending births and deaths of a matrix as for [Tree], and the tree in the births' order.
-func Decompose[T kernel.Float](square []T, n int) (births, deaths []T, tree []Edge) {
-	tree = Tree(square, n)
-	deaths = make([]T, 0, n*(n-1)/2)
-	for i := range n {
-		deaths = append(deaths, square[i*n+i+1:(i+1)*n]...)
-	}
-	for _, e := range tree {
-		deaths[kernel.CondensedIndex(n, int(e.I), int(e.J))] = T(math.Inf(1))
-	}
-	kernel.Sort(deaths)
-	return Weights[T](tree), deaths[:len(deaths)-len(tree)], tree
-}

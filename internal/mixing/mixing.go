@@ -5,6 +5,7 @@ package mixing
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/connectome/connectome/internal/gradient"
 	"github.com/connectome/connectome/internal/homology"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/lru"
 )
 
 // A Vector is a graph's weights above the diagonal, row by row, then its births, then its deaths.
@@ -21,31 +23,30 @@ type Vector []float64
 
 // VectorOf describes a graph, given as the weights above its diagonal.
 func VectorOf(graph []float64, nodes int) Vector {
-	square := make([]float64, nodes*nodes)
-	kernel.Expand(kernel.MatrixOf(square, nodes, nodes), graph)
-	births, deaths, _ := homology.Decompose(square, nodes)
-	return slices.Concat(graph, births, deaths)
+	v := Vector(slices.Concat(graph, graph))
+	homology.BirthsAndDeaths(v[len(graph):], nodes)
+	return v
 }
 
 // Graph returns the weights above the diagonal.
 func (v Vector) Graph() []float64 { return v[:len(v)/2] }
 
 // Target returns the births and deaths, given the number of nodes.
-func (v Vector) Target(nodes int) gradient.Target {
+func (v Vector) Target(nodes int) gradient.Target[float64] {
 	topology := v[len(v)/2:]
-	return gradient.Target{Births: topology[:nodes-1], Deaths: topology[nodes-1:]}
+	return gradient.Target[float64]{Births: topology[:nodes-1], Deaths: topology[nodes-1:]}
 }
 
 // Mixer serves graphs of one size, on one goroutine.
 type Mixer struct {
 	nodes  int
 	weight float64
-	work   *gradient.Workspace
+	work   *gradient.Workspace[float64]
 }
 
 // New returns a mixer that gives Top the weight, from 0 to 1, and Adj the rest.
 func New(nodes int, weight float64) *Mixer {
-	return &Mixer{nodes, weight, gradient.NewWorkspace(nodes)}
+	return &Mixer{nodes, weight, gradient.NewWorkspace[float64](nodes)}
 }
 
 // Memory is the most bytes that a mixer holds with that many members and centroids.
@@ -123,37 +124,48 @@ func (m *Mixer) Centroid(members []Vector) Vector {
 	return VectorOf(graph, m.nodes)
 }
 
-// Cluster runs Lloyd's algorithm from centroids at the given distinct members.
-// Descent may miss the best centroid, so it also ends at the first round that does not lower the inertia.
-func (m *Mixer) Cluster(ctx context.Context, members []Vector, start []int) (clustering.Trial, error) {
-	costs, clusters := m.Costs(clustering.Pick(members, start), members), make([][]int, len(start))
-	best := clustering.Trial{Inertia: math.Inf(1)}
-	for {
-		assignments := assign(costs)
-		var changed []int
-		var centroids []Vector
-		for c, items := range clustering.Members(assignments) {
-			if err := ctx.Err(); err != nil {
-				return best, err
-			}
-			if !slices.Equal(items, clusters[c]) {
-				clusters[c], changed = items, append(changed, c)
-				centroids = append(centroids, m.Centroid(clustering.Pick(members, items)))
-			}
+// Cluster runs Lloyd's algorithm from centroids at each start's distinct members.
+func (m *Mixer) Cluster(ctx context.Context, members []Vector, starts ...[]int) ([]clustering.Trial, error) {
+	// Trials tend to meet in the same clusters, whose centroids are most of the work.
+	known := lru.New[string, []float64](knownBytes)
+	costsOf := func(items []int) []float64 {
+		key := fmt.Sprint(items)
+		costs, ok := known.Get(key)
+		if !ok {
+			costs = m.Costs([]Vector{m.Centroid(clustering.Pick(members, items))}, members)[0]
+			known.Add(key, costs, int64(len(key)+8*len(costs)))
 		}
-		for at, row := range m.Costs(centroids, members) {
-			costs[changed[at]] = row
+		return costs
+	}
+	trials := make([]clustering.Trial, len(starts))
+	for i, start := range starts {
+		trials[i] = lloyd(ctx, m.Costs(clustering.Pick(members, start), members), costsOf)
+	}
+	return trials, ctx.Err()
+}
+
+const knownBytes = 16 << 20
+
+// lloyd starts from the costs of the first centroids. Descent may miss the best centroid, so it also ends at the first
+// round that does not lower the inertia.
+func lloyd(ctx context.Context, costs [][]float64, costsOf func(cluster []int) []float64) clustering.Trial {
+	best := clustering.Trial{Inertia: math.Inf(1)}
+	for ctx.Err() == nil {
+		assignments := assign(costs)
+		for c, items := range clustering.Members(assignments) {
+			costs[c] = costsOf(items)
 		}
 		var inertia float64
 		for i, c := range assignments {
 			inertia += costs[c][i]
 		}
 		if !(inertia < best.Inertia) {
-			return best, nil
+			break
 		}
 		best.Assignments, _ = clustering.Number(assignments)
 		best.Inertia = inertia
 	}
+	return best
 }
 
 // assign gives each member the first cluster that costs it least, and leaves no cluster empty.

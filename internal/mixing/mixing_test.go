@@ -39,7 +39,7 @@ func shuffled(rng *rand.Rand, count int) (members []Vector) {
 
 // slowCentroid takes the published route: 300 steps of 0.05.
 func slowCentroid(members []Vector, weight float64) Vector {
-	graph, work := slices.Clone(members[0].Graph()), gradient.NewWorkspace(nodes)
+	graph, work := slices.Clone(members[0].Graph()), gradient.NewWorkspace[float64](nodes)
 	mean, slope := make(Vector, len(members[0])), make([]float64, len(graph))
 	for _, member := range members {
 		floats.AddScaled(mean, 1/float64(len(members)), member)
@@ -78,7 +78,7 @@ func TestWeightZeroIsAdj(t *testing.T) {
 	for k := 1; k < 7; k++ {
 		start := rng.Perm(len(members))[:k]
 		got, err := New(nodes, 0).Cluster(t.Context(), members, start)
-		if want := space.Lloyd(start); err != nil || !slices.Equal(got.Assignments, want.Assignments) || math.Abs(got.Inertia/want.Inertia-1) > 1e-12 {
+		if want := space.Lloyd(start); err != nil || !slices.Equal(got[0].Assignments, want.Assignments) || math.Abs(got[0].Inertia/want.Inertia-1) > 1e-12 {
 			t.Errorf("k = %d: got %v, %v, want %v", k, got, err, want)
 		}
 	}
@@ -96,8 +96,8 @@ func TestTheWeightChoosesWhatSeparates(t *testing.T) {
 		members, byLayout, byScale = append(members, VectorOf(graph, nodes)), append(byLayout, i%2), append(byScale, i/2%2)
 	}
 	for weight, want := range map[float64][]int{0.2: byLayout, 0.999: byScale} {
-		if got, err := New(nodes, weight).Cluster(t.Context(), members, []int{0, 3}); err != nil || !slices.Equal(got.Assignments, want) {
-			t.Errorf("weight %v: got %v, %v, want %v", weight, got.Assignments, err, want)
+		if got, err := New(nodes, weight).Cluster(t.Context(), members, []int{0, 3}); err != nil || !slices.Equal(got[0].Assignments, want) {
+			t.Errorf("weight %v: got %v, %v, want %v", weight, got[0].Assignments, err, want)
 		}
 	}
 }

@@ -341,13 +341,13 @@ func TestGolden(t *testing.T) {
 		"26ff4613 -> e263bc69": correlate(pb.Measure_MEASURE_PARTIAL),
 		"0bba9801 -> 314b44e9": correlate(pb.Measure_MEASURE_MUTUAL_INFORMATION),
 		"bad0c05f -> 603234f9": func(s store.Store) proto.Message { return &pb.GraphVectorTask{Graph: graph(s, 0)} },
-		"8f5301c2 -> 43221a5e": func(s store.Store) proto.Message {
-			return &pb.GradientTask{Graph: graph(s, 0), Target: mixture(s).GetMembers()[1], TargetNodes: 30}
+		"41e22742 -> 08767ee4": func(s store.Store) proto.Message {
+			return &pb.GradientTask{Graph: graph(s, 0), Target: graph(s, 1)}
 		},
-		"4c22feb3 -> cc6f4e5b": func(s store.Store) proto.Message {
-			return &pb.MixedTrialTask{Mixture: mixture(s), Start: []int64{0, 1}}
+		"63f42524 -> cc6f4e5b": func(s store.Store) proto.Message {
+			return &pb.MixedTrialsTask{Mixture: mixture(s), K: 2, Starts: []int64{0, 1}}
 		},
-		"8c92d501 -> 30e738af": func(s store.Store) proto.Message { return &pb.CentroidTask{Mixture: mixture(s)} },
+		"22585648 -> 30e738af": func(s store.Store) proto.Message { return &pb.CentroidTask{Mixture: mixture(s)} },
 		"aea720fa -> c975340b": func(s store.Store) proto.Message {
 			return &pb.TrialsTask{Costs: costs(s), Euclidean: true, K: 4, Seeds: []uint64{1, 2, 3}}
 		},

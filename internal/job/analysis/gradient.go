@@ -7,12 +7,13 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/gradient"
+	"github.com/connectome/connectome/internal/homology"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/graphs"
 	"github.com/connectome/connectome/internal/job/topology"
-	"github.com/connectome/connectome/internal/mixing"
+	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/word"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -25,24 +26,18 @@ var Gradient = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.Gr
 		return nil, err
 	}
 	a, b := c.GetMembers()[0], c.GetMembers()[1]
-	memory := wholeMemory(a.GetGraph(), 37) + wholeMemory(b.GetGraph(), 8)
+	memory := wholeMemory(a.GetGraph(), 25) + wholeMemory(b.GetGraph(), 12)
 	if err := checkMemory(r, a.GetName()+": the gradient", memory); err != nil {
 		return nil, err
 	}
-	targets, err := vectorsOf(ctx, r, b)
-	if err != nil {
-		return nil, err
-	}
-	defer r.Release(targets[0].GetValues().GetBlob())
 	task := &pb.GradientTask{
-		Graph: a.GetGraph(), Target: targets[0].GetValues(), TargetNodes: b.GetGraph().GetNodes(),
-		Balanced: c.GetMethod() == pb.Method_METHOD_BALANCED, Part: c.GetPart(),
+		Graph: a.GetGraph(), Target: b.GetGraph(), Balanced: c.GetMethod() == pb.Method_METHOD_BALANCED, Part: c.GetPart(),
 	}
-	results, err := gradientTask.Run(ctx, r, "differentiating", []job.Task[*pb.GradientTask]{{Name: a.GetName(), Spec: task, Memory: memory}})
+	name := fmt.Sprintf("%s against %s", a.GetName(), b.GetName())
+	results, err := gradientTask.Run(ctx, r, "differentiating", []job.Task[*pb.GradientTask]{{Name: name, Spec: task, Memory: memory}})
 	if err != nil {
 		return nil, err
 	}
-	results[0].Notes = append(results[0].Notes, targets[0].GetNotes())
 	return results[0], checkFinite([]float64{results[0].GetSquaredDistance()})
 })
 
@@ -59,26 +54,33 @@ func checkGradient(c *pb.Comparison) error {
 	return topology.Validate(c.GetMembers(), methodOf(c))
 }
 
-var gradientTask = job.DefineTask(1, func(ctx context.Context, blobs store.Store, spec *pb.GradientTask) (*pb.Gradient, error) {
-	vector, err := array.Get[float64](ctx, blobs, spec.GetTarget())
-	if err != nil {
-		return nil, err
+var gradientTask = job.DefineTask(2, func(ctx context.Context, blobs store.Store, spec *pb.GradientTask) (*pb.Gradient, error) {
+	if graphs.IsFloat32(spec.GetGraph()) && graphs.IsFloat32(spec.GetTarget()) {
+		return differentiate[float32](ctx, blobs, spec)
 	}
-	target := mixing.Vector(vector).Target(int(spec.GetTargetNodes()))
-	target.Balanced = spec.GetBalanced()
+	return differentiate[float64](ctx, blobs, spec)
+})
+
+func differentiate[T kernel.Float](ctx context.Context, blobs store.Store, spec *pb.GradientTask) (*pb.Gradient, error) {
+	weights, negatives, notes, err := weightsWithSigns[T](ctx, blobs, spec.GetGraph())
+	if err != nil {
+		return nil, fmt.Errorf("in the first, %w", err)
+	}
+	other, otherNotes, err := graphs.Condensed[T](ctx, blobs, spec.GetTarget())
+	if err != nil {
+		return nil, fmt.Errorf("in the second, %w", err)
+	}
+	target := gradient.Target[T]{Balanced: spec.GetBalanced()}
+	target.Births, target.Deaths = homology.BirthsAndDeaths(other, int(spec.GetTarget().GetNodes()))
 	switch spec.GetPart() {
 	case pb.Part_PART_BIRTHS:
 		target.Deaths = nil
 	case pb.Part_PART_DEATHS:
 		target.Births = nil
 	}
-	weights, negatives, notes, err := weightsWithSigns(ctx, blobs, spec.GetGraph())
-	if err != nil {
-		return nil, err
-	}
-	nodes, slopes := int(spec.GetGraph().GetNodes()), make([]float64, len(weights))
-	work := gradient.NewWorkspace(nodes)
-	squared := work.Gradient(slopes, weights, target)
+	nodes, slopes := int(spec.GetGraph().GetNodes()), scratch.Borrow[float64](len(weights))
+	defer scratch.Return(slopes)
+	squared := gradient.NewWorkspace[T](nodes).Gradient(slopes, weights, target)
 	for edge, negative := range negatives {
 		if negative && spec.GetGraph().GetWeights() == pb.Weights_WEIGHTS_POSITIVE {
 			slopes[edge] = 0
@@ -86,20 +88,20 @@ var gradientTask = job.DefineTask(1, func(ctx context.Context, blobs store.Store
 			slopes[edge] = 0 - slopes[edge]
 		}
 	}
-	values, err := array.Put(ctx, blobs, work.Square(slopes), nodes, nodes)
-	return &pb.Gradient{Values: values, SquaredDistance: squared, Notes: []*pb.GraphNotes{notes}}, err
-})
+	values, err := putSquare(ctx, blobs, slopes, nodes)
+	return &pb.Gradient{Values: values, SquaredDistance: squared, Notes: []*pb.GraphNotes{notes, otherNotes}}, err
+}
 
 // weightsWithSigns returns a graph's weights after its rule, and which of them the rule changed, if any.
 // Activations supply no weights, so theirs count as unchanged.
-func weightsWithSigns(ctx context.Context, blobs store.Reader, g *pb.Graph) (weights []float64, changed []bool, notes *pb.GraphNotes, err error) {
-	weights, notes, err = graphs.Condensed[float64](ctx, blobs, g)
+func weightsWithSigns[T kernel.Float](ctx context.Context, blobs store.Reader, g *pb.Graph) (weights []T, changed []bool, notes *pb.GraphNotes, err error) {
+	weights, notes, err = graphs.Condensed[T](ctx, blobs, g)
 	if err != nil || !notes.GetNegative() || g.GetActivations() != nil {
 		return weights, nil, notes, err
 	}
 	signed := proto.CloneOf(g)
 	signed.Weights = pb.Weights_WEIGHTS_SIGNED
-	supplied, _, err := graphs.Condensed[float64](ctx, blobs, signed)
+	supplied, _, err := graphs.Condensed[T](ctx, blobs, signed)
 	changed = slices.Grow(changed, len(supplied))
 	for edge, w := range supplied {
 		changed = append(changed, w != weights[edge])

@@ -44,16 +44,20 @@ func (m *mixture) release(r job.Runner) { r.Release(job.Blobs(m.Mixture)...) }
 
 // trials is [Trials] for a mixture, from the same starts.
 func (m *mixture) trials(ctx context.Context, r job.Runner, space clustering.Space, k, count int, base uint64) ([]clustering.Trial, error) {
-	var tasks []job.Task[*pb.MixedTrialTask]
-	for _, trialSeed := range trialSeeds(base, k, count) {
-		start, err := space.Start(k, seed.Rand(trialSeed))
-		if err != nil {
-			return nil, err
+	// Trials in one task share their centroids, so the tasks are as few as keep every slot busy.
+	var tasks []job.Task[*pb.MixedTrialsTask]
+	for seeds := range slices.Chunk(trialSeeds(base, k, count), (count-1)/max(r.Capacity().Slots, 1)+1) {
+		spec := &pb.MixedTrialsTask{Mixture: m.Mixture, K: int64(k)}
+		for _, trialSeed := range seeds {
+			start, err := space.Start(k, seed.Rand(trialSeed))
+			if err != nil {
+				return nil, err
+			}
+			spec.Starts = append(spec.Starts, converted[int64](start)...)
 		}
-		spec := &pb.MixedTrialTask{Mixture: m.Mixture, Start: converted[int64](start)}
-		tasks = append(tasks, job.Task[*pb.MixedTrialTask]{Name: "clustering", Spec: spec, Memory: m.memory(r, space.N, k)})
+		tasks = append(tasks, job.Task[*pb.MixedTrialsTask]{Name: "clustering", Spec: spec, Memory: m.memory(r, space.N, k)})
 	}
-	results, err := mixedTrialTask.Run(ctx, r, "clustering", tasks)
+	results, err := mixedTrialsTask.Run(ctx, r, "clustering", tasks)
 	if err != nil {
 		return nil, err
 	}
@@ -97,19 +101,20 @@ func readMixture(ctx context.Context, blobs store.Reader, spec *pb.Mixture) (*mi
 	return mixing.New(int(spec.GetNodes()), spec.GetWeight()), members, nil
 }
 
-var mixedTrialTask = job.DefineTask(1, func(ctx context.Context, blobs store.Store, spec *pb.MixedTrialTask) (*pb.Trials, error) {
+var mixedTrialsTask = job.DefineTask(1, func(ctx context.Context, blobs store.Store, spec *pb.MixedTrialsTask) (*pb.Trials, error) {
 	mixer, members, err := readMixture(ctx, blobs, spec.GetMixture())
 	if err != nil {
 		return nil, err
 	}
-	trial, err := mixer.Cluster(ctx, members, converted[int](spec.GetStart()))
+	starts := slices.Chunk(converted[int](spec.GetStarts()), int(spec.GetK()))
+	trials, err := mixer.Cluster(ctx, members, slices.Collect(starts)...)
 	if err != nil {
 		return nil, err
 	}
-	return putTrials(ctx, blobs, []clustering.Trial{trial}, len(members))
+	return putTrials(ctx, blobs, trials, len(members))
 })
 
-var centroidTask = job.DefineTask(1, func(ctx context.Context, blobs store.Store, spec *pb.CentroidTask) (*pb.ClusterDescription, error) {
+var centroidTask = job.DefineTask(2, func(ctx context.Context, blobs store.Store, spec *pb.CentroidTask) (*pb.ClusterDescription, error) {
 	mixer, members, err := readMixture(ctx, blobs, spec.GetMixture())
 	if err != nil {
 		return nil, err

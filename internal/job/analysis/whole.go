@@ -11,6 +11,7 @@ import (
 	"github.com/connectome/connectome/internal/job/graphs"
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/mixing"
+	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -48,7 +49,7 @@ var vectorTask = job.DefineTask(1, func(ctx context.Context, blobs store.Store, 
 
 // putSquare stores the symmetric matrix that has the weights above its diagonal.
 func putSquare(ctx context.Context, blobs store.Putter, weights []float64, nodes int) (*pb.Array, error) {
-	square := make([]float64, nodes*nodes)
+	square := scratch.New[float64](nodes * nodes)
 	kernel.Expand(kernel.MatrixOf(square, nodes, nodes), weights)
 	return array.Put(ctx, blobs, square, nodes, nodes)
 }

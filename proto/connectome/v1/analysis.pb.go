@@ -2051,15 +2051,13 @@ func (x *GraphVector) GetNotes() *GraphNotes {
 	return nil
 }
 
-// GradientTask returns a Gradient, with the notes of its graph.
+// GradientTask returns a Gradient.
 type GradientTask struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Graph *Graph                 `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
-	// The values of the target's GraphVector, and its size.
-	Target        *Array `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
-	TargetNodes   int64  `protobuf:"varint,3,opt,name=target_nodes,json=targetNodes,proto3" json:"target_nodes,omitempty"`
-	Balanced      bool   `protobuf:"varint,4,opt,name=balanced,proto3" json:"balanced,omitempty"`
-	Part          Part   `protobuf:"varint,5,opt,name=part,proto3,enum=connectome.v1.Part" json:"part,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Graph         *Graph                 `protobuf:"bytes,1,opt,name=graph,proto3" json:"graph,omitempty"`
+	Target        *Graph                 `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
+	Balanced      bool                   `protobuf:"varint,3,opt,name=balanced,proto3" json:"balanced,omitempty"`
+	Part          Part                   `protobuf:"varint,4,opt,name=part,proto3,enum=connectome.v1.Part" json:"part,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2101,18 +2099,11 @@ func (x *GradientTask) GetGraph() *Graph {
 	return nil
 }
 
-func (x *GradientTask) GetTarget() *Array {
+func (x *GradientTask) GetTarget() *Graph {
 	if x != nil {
 		return x.Target
 	}
 	return nil
-}
-
-func (x *GradientTask) GetTargetNodes() int64 {
-	if x != nil {
-		return x.TargetNodes
-	}
-	return 0
 }
 
 func (x *GradientTask) GetBalanced() bool {
@@ -2191,29 +2182,31 @@ func (x *Mixture) GetWeight() float64 {
 	return 0
 }
 
-// MixedTrialTask clusters from the given members, and returns Trials that hold one.
-type MixedTrialTask struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Mixture       *Mixture               `protobuf:"bytes,1,opt,name=mixture,proto3" json:"mixture,omitempty"`
-	Start         []int64                `protobuf:"varint,2,rep,packed,name=start,proto3" json:"start,omitempty"`
+// MixedTrialsTask returns Trials.
+type MixedTrialsTask struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Mixture *Mixture               `protobuf:"bytes,1,opt,name=mixture,proto3" json:"mixture,omitempty"`
+	K       int64                  `protobuf:"varint,2,opt,name=k,proto3" json:"k,omitempty"`
+	// The k members from which each trial starts, one trial after another.
+	Starts        []int64 `protobuf:"varint,3,rep,packed,name=starts,proto3" json:"starts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *MixedTrialTask) Reset() {
-	*x = MixedTrialTask{}
+func (x *MixedTrialsTask) Reset() {
+	*x = MixedTrialsTask{}
 	mi := &file_connectome_v1_analysis_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *MixedTrialTask) String() string {
+func (x *MixedTrialsTask) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*MixedTrialTask) ProtoMessage() {}
+func (*MixedTrialsTask) ProtoMessage() {}
 
-func (x *MixedTrialTask) ProtoReflect() protoreflect.Message {
+func (x *MixedTrialsTask) ProtoReflect() protoreflect.Message {
 	mi := &file_connectome_v1_analysis_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -2225,21 +2218,28 @@ func (x *MixedTrialTask) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use MixedTrialTask.ProtoReflect.Descriptor instead.
-func (*MixedTrialTask) Descriptor() ([]byte, []int) {
+// Deprecated: Use MixedTrialsTask.ProtoReflect.Descriptor instead.
+func (*MixedTrialsTask) Descriptor() ([]byte, []int) {
 	return file_connectome_v1_analysis_proto_rawDescGZIP(), []int{32}
 }
 
-func (x *MixedTrialTask) GetMixture() *Mixture {
+func (x *MixedTrialsTask) GetMixture() *Mixture {
 	if x != nil {
 		return x.Mixture
 	}
 	return nil
 }
 
-func (x *MixedTrialTask) GetStart() []int64 {
+func (x *MixedTrialsTask) GetK() int64 {
 	if x != nil {
-		return x.Start
+		return x.K
+	}
+	return 0
+}
+
+func (x *MixedTrialsTask) GetStarts() []int64 {
+	if x != nil {
+		return x.Starts
 	}
 	return nil
 }
@@ -2498,20 +2498,20 @@ const file_connectome_v1_analysis_proto_rawDesc = "" +
 	"\x05graph\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\x05graph\"l\n" +
 	"\vGraphVector\x12,\n" +
 	"\x06values\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\x06values\x12/\n" +
-	"\x05notes\x18\x02 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\"\xd0\x01\n" +
+	"\x05notes\x18\x02 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\"\xad\x01\n" +
 	"\fGradientTask\x12*\n" +
 	"\x05graph\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\x05graph\x12,\n" +
-	"\x06target\x18\x02 \x01(\v2\x14.connectome.v1.ArrayR\x06target\x12!\n" +
-	"\ftarget_nodes\x18\x03 \x01(\x03R\vtargetNodes\x12\x1a\n" +
-	"\bbalanced\x18\x04 \x01(\bR\bbalanced\x12'\n" +
-	"\x04part\x18\x05 \x01(\x0e2\x13.connectome.v1.PartR\x04part\"g\n" +
+	"\x06target\x18\x02 \x01(\v2\x14.connectome.v1.GraphR\x06target\x12\x1a\n" +
+	"\bbalanced\x18\x03 \x01(\bR\bbalanced\x12'\n" +
+	"\x04part\x18\x04 \x01(\x0e2\x13.connectome.v1.PartR\x04part\"g\n" +
 	"\aMixture\x12.\n" +
 	"\amembers\x18\x01 \x03(\v2\x14.connectome.v1.ArrayR\amembers\x12\x14\n" +
 	"\x05nodes\x18\x02 \x01(\x03R\x05nodes\x12\x16\n" +
-	"\x06weight\x18\x03 \x01(\x01R\x06weight\"X\n" +
-	"\x0eMixedTrialTask\x120\n" +
-	"\amixture\x18\x01 \x01(\v2\x16.connectome.v1.MixtureR\amixture\x12\x14\n" +
-	"\x05start\x18\x02 \x03(\x03R\x05start\"@\n" +
+	"\x06weight\x18\x03 \x01(\x01R\x06weight\"i\n" +
+	"\x0fMixedTrialsTask\x120\n" +
+	"\amixture\x18\x01 \x01(\v2\x16.connectome.v1.MixtureR\amixture\x12\f\n" +
+	"\x01k\x18\x02 \x01(\x03R\x01k\x12\x16\n" +
+	"\x06starts\x18\x03 \x03(\x03R\x06starts\"@\n" +
 	"\fCentroidTask\x120\n" +
 	"\amixture\x18\x01 \x01(\v2\x16.connectome.v1.MixtureR\amixture*M\n" +
 	"\x04Part\x12\x14\n" +
@@ -2568,7 +2568,7 @@ var file_connectome_v1_analysis_proto_goTypes = []any{
 	(*GraphVector)(nil),        // 30: connectome.v1.GraphVector
 	(*GradientTask)(nil),       // 31: connectome.v1.GradientTask
 	(*Mixture)(nil),            // 32: connectome.v1.Mixture
-	(*MixedTrialTask)(nil),     // 33: connectome.v1.MixedTrialTask
+	(*MixedTrialsTask)(nil),    // 33: connectome.v1.MixedTrialsTask
 	(*CentroidTask)(nil),       // 34: connectome.v1.CentroidTask
 	(*TiledMatrix_Band)(nil),   // 35: connectome.v1.TiledMatrix.Band
 	(*Member)(nil),             // 36: connectome.v1.Member
@@ -2637,10 +2637,10 @@ var file_connectome_v1_analysis_proto_depIdxs = []int32{
 	42, // 51: connectome.v1.GraphVector.values:type_name -> connectome.v1.Array
 	39, // 52: connectome.v1.GraphVector.notes:type_name -> connectome.v1.GraphNotes
 	44, // 53: connectome.v1.GradientTask.graph:type_name -> connectome.v1.Graph
-	42, // 54: connectome.v1.GradientTask.target:type_name -> connectome.v1.Array
+	44, // 54: connectome.v1.GradientTask.target:type_name -> connectome.v1.Graph
 	0,  // 55: connectome.v1.GradientTask.part:type_name -> connectome.v1.Part
 	42, // 56: connectome.v1.Mixture.members:type_name -> connectome.v1.Array
-	32, // 57: connectome.v1.MixedTrialTask.mixture:type_name -> connectome.v1.Mixture
+	32, // 57: connectome.v1.MixedTrialsTask.mixture:type_name -> connectome.v1.Mixture
 	32, // 58: connectome.v1.CentroidTask.mixture:type_name -> connectome.v1.Mixture
 	42, // 59: connectome.v1.TiledMatrix.Band.tiles:type_name -> connectome.v1.Array
 	60, // [60:60] is the sub-list for method output_type
