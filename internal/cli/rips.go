@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -93,32 +92,4 @@ func diagramTable(d *client.Diagram) *pb.Table {
 		table.Add(t, dimension, len(bars), 1-dimension, short(total), short(longest))
 	}
 	return t
-}
-
-// diagramFigure draws the infinite bar on a dashed line above the others.
-func diagramFigure(d *client.Diagram) report.Figure {
-	components := report.Series{Name: "H0: components", Style: report.Points, Colour: 1}
-	loops := report.Series{Name: "H1: loops", Style: report.Points, Colour: 2}
-	var last float64
-	add := func(s *report.Series, bars ...client.Bar) {
-		for _, b := range bars {
-			s.X, s.Y, last = append(s.X, b.Birth), append(s.Y, b.Death), max(last, b.Death)
-		}
-	}
-	add(&components, d.H0[:len(d.H0)-1]...)
-	add(&loops, d.H1...)
-	infinity := 1.06 * cmp.Or(last, 1)
-	add(&components, client.Bar{Death: infinity})
-
-	const grey = 8
-	ends := []float64{-0.03 * infinity, 1.03 * infinity}
-	return report.Figure{Width: 380, Height: 380, Charts: []report.Chart{{
-		Title: d.Names[0], LegendBottom: true,
-		X: report.Axis{Label: "birth", Min: ends[0], Max: ends[1]},
-		Y: report.Axis{Label: "death", Min: ends[0], Max: ends[1]},
-		Series: []report.Series{
-			{X: ends, Y: ends, Colour: grey}, components, loops,
-			{Name: "never dies", X: ends, Y: []float64{infinity, infinity}, Style: report.Dashed, Colour: grey},
-		},
-	}}}
 }
