@@ -45,7 +45,9 @@ func emitJoint(t target) {
 // sharedBits returns a function that counts, in each 64-bit lane, the bits that a vector shares with columns.
 func (t target) sharedBits(columns reg.VecVirtual) func(reg.VecVirtual) reg.VecVirtual {
 	if t.avx512 {
-		return func(v reg.VecVirtual) reg.VecVirtual { return t.result(build.VPOPCNTQ, t.result(build.VANDPS, columns, v)) }
+		return func(v reg.VecVirtual) reg.VecVirtual {
+			return t.result(build.VPOPCNTQ, t.result(build.VANDPS, columns, v))
+		}
 	}
 	// AVX2 cannot count bits, but it can look up each half of a byte.
 	table := t.fetch(wordTable(t.words(), func(i int) (word int) {
