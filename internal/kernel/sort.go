@@ -31,7 +31,7 @@ func SortWithin[T Float](x []T, low, high T) {
 	buffer := sortBuffers.Get().(*sortBuffer)
 	defer sortBuffers.Put(buffer)
 	s.buffer = unsafe.Slice((*T)(unsafe.Pointer(buffer)), sortBufferBytes/sizeOf[T]())
-	s.inPlace(x, interval{low: float64(low), high: float64(high), patience: 4 * bits.Len(uint(len(x)))})
+	s.inPlace(x, interval{low: float64(low), high: float64(high), patience: 4 * bits.Len(uint(len(x)))}, false)
 }
 
 // sortKernels is the assembly of one level and precision.
@@ -68,13 +68,11 @@ type sorter[T Float] struct {
 	buffer []T
 }
 
-// An interval holds the values of a range.
+// An interval holds the values of a range. A fifth field would keep it out of the registers.
 type interval struct {
 	low, high float64
 	// even says that the last split fell near where it was meant to.
 	even bool
-	// lumpy says that the values of this range, or of one around it, have overrun a bucket.
-	lumpy bool
 	// patience is how many more splits may go wrong before the range is sorted another way.
 	patience int
 }
@@ -132,13 +130,17 @@ func around[T Float](in interval, pivot T, below int, aim float64) (left, right 
 	if middle := T(in.low/2 + high/2); middle == pivot || float64(middle) == in.low {
 		high = float64(neighbour(pivot, T(in.low)))
 	}
-	left, right = in, in
-	left.high, right.low = high, float64(pivot)
-	return left, right
+	return interval{in.low, high, in.even, in.patience}, interval{float64(pivot), in.high, in.even, in.patience}
 }
 
-func (s *sorter[T]) inPlace(x []T, in interval) {
-	for !s.byCounting(x, in) && !s.byBuckets(x, &in) {
+// inPlace sorts x. It is lumpy if its values, or those of a range around it, have overrun a bucket.
+func (s *sorter[T]) inPlace(x []T, in interval, lumpy bool) {
+	for !s.byCounting(x, in) {
+		if !lumpy && s.suitsBuckets(x, in) {
+			if lumpy = !s.byBuckets(x, in); !lumpy {
+				return
+			}
+		}
 		if len(x) <= len(s.buffer) || !(in.low < in.high) || in.patience <= 0 {
 			s.through(x, x, s.buffer[:min(len(x), len(s.buffer))], in)
 			return
@@ -146,7 +148,7 @@ func (s *sorter[T]) inPlace(x []T, in interval) {
 		pivot, share := s.pivot(x, s.buffer, in)
 		below := s.splitInPlace(x, pivot)
 		left, right := around(in, pivot, below, share*float64(len(x)))
-		s.inPlace(x[:below], left)
+		s.inPlace(x[:below], left, lumpy)
 		x, in = x[below:], right
 	}
 }

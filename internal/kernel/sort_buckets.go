@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"sync"
 	"unsafe"
 )
@@ -17,13 +18,14 @@ type dealing struct {
 
 var dealings = sync.Pool{New: func() any { return new(dealing) }}
 
+func (s *sorter[T]) suitsBuckets(x []T, in interval) bool {
+	// Splits of 16 lanes are as fast.
+	return s.lanes < 16 && len(x) >= minDealt && len(x) <= maxDealt && in.even && in.high-in.low <= math.MaxFloat64
+}
+
 // byBuckets sorts x and returns true, if its values are spread evenly over their interval. One pass deals them into
 // buckets of equal widths, nearly all of which fit a network.
-func (s *sorter[T]) byBuckets(x []T, in *interval) bool {
-	// Splits of 16 lanes are as fast.
-	if s.lanes >= 16 || len(x) < minDealt || len(x) > maxDealt || !in.even || in.lumpy {
-		return false
-	}
+func (s *sorter[T]) byBuckets(x []T, in interval) bool {
 	mean := s.leaf * 3 / 4
 	buckets, low := len(x)/mean, T(in.low)
 	scale := T(buckets) / (T(in.high) - low)
@@ -48,14 +50,14 @@ func (s *sorter[T]) byBuckets(x []T, in *interval) bool {
 	}
 	deal(slots, d.ends, x, low, scale)
 	for b, end := range d.ends {
-		if in.lumpy = int(end) > (b+1)*room; in.lumpy {
+		if int(end) > (b+1)*room {
 			return false
 		}
 	}
 	in.even = false // of a bucket, within the whole interval
 	for b, end := range d.ends {
 		bucket := slots[b*room : end]
-		s.through(x[:len(bucket)], bucket, x[:len(bucket)], *in)
+		s.through(x[:len(bucket)], bucket, x[:len(bucket)], in)
 		x = x[len(bucket):]
 	}
 	return true
