@@ -29,7 +29,7 @@ func TreeOfRows[T kernel.Float](n int, row func(node int) []T) []Edge {
 }
 
 // BipartiteTree returns the maximum spanning tree of the edges between the rows of forward and its columns, which are
-// numbered after the rows. backward is a copy of the transpose.
+// numbered after the rows. backward holds the transpose, row by row.
 func BipartiteTree[T kernel.Float](forward, backward kernel.Matrix[T]) []Edge {
 	rows, cols := forward.Rows, forward.Cols
 	none := slices.Repeat([]T{T(math.Inf(-1))}, max(rows, cols))

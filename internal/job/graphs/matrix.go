@@ -11,17 +11,23 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// block returns the given rows and columns of the graph's matrix. A part is copied to the matrix that room returns.
+// block returns the given rows and columns of the graph's matrix. Unless the matrix is resident, a part is copied to the
+// matrix that room returns.
 func (t *Tile[T]) block(ctx context.Context, s store.Reader, rows, columns Span, room func(rows, columns int) kernel.Matrix[T]) (kernel.Matrix[T], error) {
 	a, n := t.Graph.GetMatrix(), int(t.Graph.GetNodes())
-	m := room(rows.Len(), columns.Len())
-	if rows.Len() < n {
-		return m, copyBlock(ctx, s, m, a, rows, columns)
+	var buffer []T
+	if !t.Resident {
+		m := room(rows.Len(), columns.Len())
+		if rows.Len() < n {
+			return m, copyBlock(ctx, s, m, a, rows, columns)
+		}
+		buffer = m.Data
 	}
-	var err error
-	t.whole, err = array.Range(ctx, s, a, 0, n*n, m.Data)
-	m.Data = t.whole
-	return m, err
+	data, err := array.Range(ctx, s, a, rows.Start*n+columns.Start, (rows.Len()-1)*n+columns.Len(), buffer)
+	if rows.Len() == n {
+		t.whole = data
+	}
+	return kernel.Matrix[T]{Data: data, Rows: rows.Len(), Cols: columns.Len(), Stride: n}, err
 }
 
 func (t *Tile[T]) readMatrix(ctx context.Context, s store.Reader) error {
@@ -46,7 +52,7 @@ func (t *Tile[T]) readMatrix(ctx context.Context, s store.Reader) error {
 		}
 	}
 	if greatest == 0 {
-		t.supplied = upper
+		t.supplied, t.mirrored = upper, lower
 	} else if float64(greatest) > symmetry.Tolerance/2*float64(max(above, below)) {
 		t.findMismatch(upper, lower, greatest)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/connectome/connectome/internal/array"
-	"github.com/connectome/connectome/internal/homology"
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/pages"
 	"github.com/connectome/connectome/internal/scratch"
@@ -53,6 +52,8 @@ type Tile[T kernel.Float] struct {
 	Rows, Columns Span
 	// RowPanel and ColumnPanel, if set, are the results of [Panel] for the spans.
 	RowPanel, ColumnPanel *pb.Array
+	// Resident says that the store has the graph in memory, and that there is room for all of it to stay there.
+	Resident bool
 	// Weights receives the edges row by row. They depend neither on the tiling nor on the store.
 	Weights []T
 
@@ -62,8 +63,8 @@ type Tile[T kernel.Float] struct {
 
 	rule     kernel.Rule[T]
 	extremes kernel.Extremes[T]
-	// supplied is the tile as it stands in an exactly symmetric matrix, if it does.
-	supplied kernel.Matrix[T]
+	// supplied is the tile as it stands in an exactly symmetric matrix, if it does, and mirrored is its transpose there.
+	supplied, mirrored kernel.Matrix[T]
 	// whole is the store's view of the matrix, if the tile is all of it.
 	whole []T
 	// work has the room of the tile's rectangle, once it has been needed.
@@ -107,8 +108,11 @@ func (t *Tile[T]) Close() {
 	for _, buffer := range t.borrowed {
 		scratch.Return(buffer)
 	}
-	pages.Release(array.Bytes(t.whole))
-	t.borrowed, t.work, t.whole, t.supplied = nil, nil, nil, kernel.Matrix[T]{}
+	// A large mapping is best undone here, on every core, and not when its file is closed.
+	if whole := array.Bytes(t.whole); !t.Resident || len(whole) >= readSize {
+		pages.Release(whole)
+	}
+	t.borrowed, t.work, t.whole, t.supplied, t.mirrored = nil, nil, nil, kernel.Matrix[T]{}, kernel.Matrix[T]{}
 }
 
 // Read checks the tile's values and sets its weights.
@@ -126,102 +130,4 @@ func (t *Tile[T]) Read(ctx context.Context, s store.Reader) (err error) {
 	}
 	t.Notes.Negative = t.Notes.GetNegative() || t.extremes.Negative()
 	return err
-}
-
-// Forest returns the maximum spanning tree of the tile's edges, between the graph's nodes.
-// Weights must still be as Read left them.
-func (t *Tile[T]) Forest() []homology.Edge {
-	rows, columns := t.Rows.Len(), t.Columns.Len()
-	nodes, first := rows, t.firstColumn
-	if !t.diagonal() {
-		nodes, first = rows+columns, func(int) int { return rows }
-	}
-	forest := homology.HeavyTree(t.Weights, nodes, rows, first)
-	switch {
-	case forest != nil:
-	case !t.diagonal():
-		forward, backward := kernel.MatrixOf(t.Weights, rows, columns), t.workspace(columns, rows)
-		kernel.Transpose(backward, forward)
-		forest = homology.BipartiteTree(forward, backward)
-	case t.supplied.Data == nil:
-		kernel.Expand(t.workspace(rows, rows), t.Weights)
-		forest = homology.Tree(t.work, rows)
-	case t.extremes.Negative():
-		weights, ignored := kernel.Aligned[T](rows), new(kernel.Extremes[T])
-		forest = homology.TreeOfRows(rows, func(node int) []T {
-			kernel.Weigh(weights, t.supplied.Row(node), t.supplied.Row(node), t.rule, ignored)
-			return weights
-		})
-	default:
-		forest = homology.TreeOfRows(rows, t.supplied.Row)
-	}
-	for i := range forest {
-		forest[i].I += int32(t.Rows.Start)
-		if forest[i].J += int32(t.Columns.Start); !t.diagonal() {
-			forest[i].J -= int32(rows)
-		}
-	}
-	return forest
-}
-
-// A durable store verifies whole blocks and reads its index for every range, so rows are read many at a time.
-const (
-	readSize = 8 << 20
-	readRows = 16
-)
-
-// copyBlock copies the given rows and columns of a 2-D array to dst, which may be transposed.
-func copyBlock[T kernel.Float](ctx context.Context, s store.Reader, dst kernel.Matrix[T], a *pb.Array, rows, columns Span) error {
-	width := int(a.GetShape()[1])
-	size := int(a.GetBlob().GetSize()/a.GetShape()[0]) / width
-	step := max(readSize/size/width/readRows*readRows, readRows)
-	if !dst.Transposed || width*size > readSize {
-		step = max(readSize/size/width, 1)
-	}
-	buffer := scratch.Borrow[T](min(step, rows.Len()) * width)
-	defer scratch.Return(buffer)
-	for top := 0; top < rows.Len(); top += step {
-		height := min(step, rows.Len()-top)
-		data, err := array.Range(ctx, s, a, (rows.Start+top)*width+columns.Start, (height-1)*width+columns.Len(), buffer)
-		if err != nil {
-			return err
-		}
-		part, src := dst.Slice(top, top+height, 0, columns.Len()), kernel.Matrix[T]{Data: data, Rows: height, Cols: columns.Len(), Stride: width}
-		if part.Transposed {
-			kernel.Transpose(part.T(), src)
-		} else {
-			kernel.Copy(part, src)
-		}
-		pages.Release(array.Bytes(data))
-	}
-	return ctx.Err()
-}
-
-func (t *Tile[T]) readCondensed(ctx context.Context, s store.Reader) error {
-	n, size := int(t.Graph.GetNodes()), int(WeightSize(t.Graph))
-	var window []T
-	var windowAt int
-	end := kernel.CondensedIndex(n, t.Rows.End-1, t.Columns.End)
-	buffer := t.borrow(min(max(readSize/size, t.Columns.Len()), Pairs(n)))
-	for i := range t.Rows.Len() {
-		first := t.firstColumn(i)
-		weights := t.weightsFrom(i, first)
-		at := kernel.CondensedIndex(n, t.Rows.Start+i, t.Columns.Start+first)
-		if len(weights) == 0 {
-			break
-		}
-		if at+len(weights) > windowAt+len(window) {
-			var err error
-			if window, err = array.Range(ctx, s, t.Graph.GetCondensed(), at, min(len(buffer), end-at), buffer); err != nil {
-				return err
-			}
-			windowAt = at
-		}
-		row := window[at-windowAt:][:len(weights)]
-		if kernel.Weigh(weights, row, row, t.rule, &t.extremes); !t.extremes.Finite() {
-			j := firstGap(row)
-			return gapError(t.Rows.Start+i, t.Columns.Start+first+j, float64(row[j]))
-		}
-	}
-	return ctx.Err()
 }

@@ -101,6 +101,7 @@ func (p *plan) sortTiles(ctx context.Context, r job.Runner) error {
 		spec := &pb.TileTask{
 			Graph: m.graph, Rows: spanMessage(t.rows.Start, t.rows.End), Columns: spanMessage(t.columns.Start, t.columns.End),
 			RowPanel: m.panels[t.rows], ColumnPanel: m.panels[t.columns], Forest: t.region.first == t.region.second, Spill: p.spill,
+			Resident: p.residentInputs,
 		}
 		memory := graphs.TileMemory(m.graph, int64(t.rows.Len()), int64(t.columns.Len()), t.rows == t.columns)
 		b.add(m.name, spec, memory, func(result *pb.SortedEdges) error {

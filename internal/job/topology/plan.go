@@ -39,7 +39,9 @@ type plan struct {
 	// spill says that results are packed and go to disk. resident is the bytes that results and inputs take in memory.
 	spill, spillPanels bool
 	resident           int64
-	disk               float64
+	// residentInputs says that all the inputs fit their share of the memory.
+	residentInputs bool
+	disk           float64
 	// tooLarge is a member that the memory cannot serve.
 	tooLarge *memberPlan
 }
@@ -129,6 +131,7 @@ func draftPlan(c job.Capacity, members []*pb.Member, method pb.Method) *plan {
 	if c.Resident {
 		// Inputs past this share are mapped files, whose pages tasks give back as they go.
 		p.resident += int64(min(inputs, float64(c.Memory)*inputShare))
+		p.residentInputs = inputs <= float64(c.Memory)*inputShare
 	}
 
 	p.spillPanels = p.spill || !fitsInMemory(c, plain+activations)

@@ -60,7 +60,7 @@ func runCondense[T kernel.Float](ctx context.Context, s store.Store, spec *pb.Co
 func runTile[T kernel.Float](ctx context.Context, s store.Store, spec *pb.TileTask) (result *pb.SortedEdges, err error) {
 	tile := graphs.Tile[T]{
 		Graph: spec.GetGraph(), Rows: graphs.SpanOf(spec.GetRows()), Columns: graphs.SpanOf(spec.GetColumns()),
-		RowPanel: spec.GetRowPanel(), ColumnPanel: spec.GetColumnPanel(),
+		RowPanel: spec.GetRowPanel(), ColumnPanel: spec.GetColumnPanel(), Resident: spec.GetResident(),
 	}
 	defer tile.Close()
 	var done func()

@@ -757,10 +757,12 @@ type TileTask struct {
 	Rows    *Span                  `protobuf:"bytes,2,opt,name=rows,proto3" json:"rows,omitempty"`
 	Columns *Span                  `protobuf:"bytes,3,opt,name=columns,proto3" json:"columns,omitempty"`
 	// The spans' Panel values, if they were computed beforehand.
-	RowPanel      *Array `protobuf:"bytes,4,opt,name=row_panel,json=rowPanel,proto3" json:"row_panel,omitempty"`
-	ColumnPanel   *Array `protobuf:"bytes,5,opt,name=column_panel,json=columnPanel,proto3" json:"column_panel,omitempty"`
-	Forest        bool   `protobuf:"varint,6,opt,name=forest,proto3" json:"forest,omitempty"`
-	Spill         bool   `protobuf:"varint,7,opt,name=spill,proto3" json:"spill,omitempty"`
+	RowPanel    *Array `protobuf:"bytes,4,opt,name=row_panel,json=rowPanel,proto3" json:"row_panel,omitempty"`
+	ColumnPanel *Array `protobuf:"bytes,5,opt,name=column_panel,json=columnPanel,proto3" json:"column_panel,omitempty"`
+	Forest      bool   `protobuf:"varint,6,opt,name=forest,proto3" json:"forest,omitempty"`
+	Spill       bool   `protobuf:"varint,7,opt,name=spill,proto3" json:"spill,omitempty"`
+	// The memory holds all the inputs, so a matrix is read where it lies.
+	Resident      bool `protobuf:"varint,8,opt,name=resident,proto3" json:"resident,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -840,6 +842,13 @@ func (x *TileTask) GetForest() bool {
 func (x *TileTask) GetSpill() bool {
 	if x != nil {
 		return x.Spill
+	}
+	return false
+}
+
+func (x *TileTask) GetResident() bool {
+	if x != nil {
+		return x.Resident
 	}
 	return false
 }
@@ -1519,7 +1528,7 @@ const file_connectome_v1_topology_proto_rawDesc = "" +
 	"\x05spill\x18\x02 \x01(\bR\x05spill\"l\n" +
 	"\tCondensed\x12.\n" +
 	"\aweights\x18\x01 \x01(\v2\x14.connectome.v1.ArrayR\aweights\x12/\n" +
-	"\x05notes\x18\x02 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\"\xa8\x02\n" +
+	"\x05notes\x18\x02 \x01(\v2\x19.connectome.v1.GraphNotesR\x05notes\"\xc4\x02\n" +
 	"\bTileTask\x12*\n" +
 	"\x05graph\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\x05graph\x12'\n" +
 	"\x04rows\x18\x02 \x01(\v2\x13.connectome.v1.SpanR\x04rows\x12-\n" +
@@ -1527,7 +1536,8 @@ const file_connectome_v1_topology_proto_rawDesc = "" +
 	"\trow_panel\x18\x04 \x01(\v2\x14.connectome.v1.ArrayR\browPanel\x127\n" +
 	"\fcolumn_panel\x18\x05 \x01(\v2\x14.connectome.v1.ArrayR\vcolumnPanel\x12\x16\n" +
 	"\x06forest\x18\x06 \x01(\bR\x06forest\x12\x14\n" +
-	"\x05spill\x18\a \x01(\bR\x05spill\"w\n" +
+	"\x05spill\x18\a \x01(\bR\x05spill\x12\x1a\n" +
+	"\bresident\x18\b \x01(\bR\bresident\"w\n" +
 	"\bListTask\x12*\n" +
 	"\x05graph\x18\x01 \x01(\v2\x14.connectome.v1.GraphR\x05graph\x12)\n" +
 	"\x05edges\x18\x02 \x01(\v2\x13.connectome.v1.SpanR\x05edges\x12\x14\n" +
