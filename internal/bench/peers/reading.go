@@ -1,102 +1,93 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"math"
-	"os"
-	"path/filepath"
+	"fmt"
 	"runtime"
-	"runtime/debug"
-	"time"
+	"slices"
 
-	"github.com/connectome/connectome/internal/array"
-	"github.com/connectome/connectome/internal/input"
-	"github.com/connectome/connectome/internal/store"
-	pb "github.com/connectome/connectome/proto/connectome/v1"
+	"github.com/connectome/connectome/client"
 )
 
-// A reading is a file that reading.py writes, and its rivals there.
-type reading struct {
-	file, task string
-	graph      bool
-	// target is against the first rival.
-	target float64
-	rivals []string
-}
+// Activations are tall, so that reading them takes longer than their graph does.
+const readingNeurons = 61
 
 func init() {
-	for area, readings := range map[string][]reading{
-		"reading-text": {
-			{"full.csv", "CSV of 500 MB, 17 digits", false, 2, []string{"pandas", "Polars"}},
-			{"short.csv", "CSV of 220 MB, 5 decimals", false, 2, []string{"pandas", "Polars"}},
-			{"series.tsv.gz", "gzipped TSV, 4,000 x 400", false, 0, []string{"pandas", "Polars"}},
-			{"savetxt.txt", "np.savetxt's text, 4,000 x 400", false, 0, []string{"np.loadtxt"}},
-			{"edges.txt", "shuffled edge list, 10^6 nodes and 10^7 edges", true, 2, []string{"pandas and SciPy", "Polars and SciPy"}},
+	areas["reading-arrays"] = func(b *bench) {
+		b.surveyActivations(421_007,
+			reading("npy", "plain.npy", "np.load, mapped"),
+			reading("a folder of 199 npy files", "batches", "np.load of each"),
+			reading("float16 npy", "half.npy", "np.load and PyTorch"),
+			reading("npz", "stored.npz", "np.load"),
+			reading("BF16 safetensors", "brain.safetensors", "safetensors"),
+			reading("a PyTorch tensor", "tensor.pt", "torch.load, mapped"),
+			reading("MAT", "plain.mat", "loadmat"),
+			inspecting("npy", "plain.npy", true, against("NumPy", "reading.inspect_activations", "plain.npy")))
+	}
+	areas["reading-compressed"] = func(b *bench) {
+		b.surveyActivations(40_009,
+			reading("compressed npz", "deflated.npz", "np.load"),
+			reading("compressed MAT", "deflated.mat", "loadmat"),
+			reading("gzipped TSV", "series.tsv.gz", "Polars"))
+	}
+	areas["reading-text"] = func(b *bench) {
+		csv := reading("CSV of 17 digits (500 MB if large)", "full.csv", "pandas", "Polars")
+		csv.target = 2
+		b.surveyActivations(421_007, csv, reading("CSV of 5 decimals", "short.csv", "Polars"), reading("blank-separated text", "blanks.txt", "Polars"))
+
+		edges := func(nodes, rows int) workload {
+			return workload{fmt.Sprintf("%d nodes and %d rows", nodes, rows), func() { rival[any](b, runtime.NumCPU(), "reading.write_edges", nodes, rows) }}
+		}
+		b.survey(edges(89, 3_001), edges(641, 190_027), edges(2_003, 1_900_009), reading("an edge list", "edges.txt", "Polars"))
+		sparse := inspecting("a sparse edge list", "edges.txt", false, slices.Concat(
+			against("pandas and SciPy", "reading.inspect_edges", "edges.txt", "pandas"),
+			against("Polars and SciPy", "reading.inspect_edges", "edges.txt", "Polars")))
+		sparse.target = 2
+		b.survey(edges(307, 3_001), edges(100_003, 1_000_003), edges(1_000_003, 10_000_019), sparse)
+	}
+}
+
+// surveyActivations writes the file of each use, which is its first argument, with up to that many samples.
+func (b *bench) surveyActivations(samples int, uses ...use) {
+	var files []string
+	for _, u := range uses {
+		if !slices.Contains(files, u.args[1]) {
+			files = append(files, u.args[1])
+		}
+	}
+	sized := func(samples int) workload {
+		return workload{fmt.Sprintf("%d samples x %d neurons", samples, readingNeurons), func() {
+			rival[any](b, runtime.NumCPU(), "reading.write_activations", files, samples, readingNeurons)
+		}}
+	}
+	b.survey(sized(1_213), sized(samples/10), sized(samples), uses...)
+}
+
+// reading is the topology of a file, beside each of reading.py's readers followed by one BLAS product and compiled Prim.
+func reading(format, file string, readers ...string) use {
+	in := client.Files(file)
+	in.Activations, in.Concat = file != "edges.txt", file == "batches"
+	u := use{
+		task: "`topology` of " + format, args: commandOn("topology", file, in), printed: at("births", "sum"), tolerance: 1e-4,
+		call: func(ctx context.Context, c *client.Client) float64 {
+			return must(c.Topology(ctx, in, client.TopologyOptions{})).Births.Sum
 		},
-		"reading-binary": {
-			{"graphs", "200 npy files of 384 x 384", true, 0, []string{"np.load of each"}},
-			{"plain.npy", "npy, 100 MB", false, 0, []string{"np.load"}},
-			{"half.npy", "float16 npy, 50 MB, as float32", false, 0, []string{"np.load"}},
-			{"stored.npz", "npz, 100 MB", false, 0, []string{"np.load of a key"}},
-			{"deflated.npz", "compressed npz, 25 MB", false, 0, []string{"np.load of a key"}},
-			{"deflated.mat", "compressed MAT, 50 MB", false, 0, []string{"scipy.io.loadmat"}},
-			{"brain.safetensors", "BF16 safetensors, 50 MB, as float32", false, 0, []string{"safetensors"}},
-			{"tensor.pt", "PyTorch tensor, 100 MB", false, 0, []string{"torch.load"}},
-		},
-	} {
-		areas[area] = func(b *bench) {
-			for _, r := range readings {
-				r.compare(b)
-			}
-		}
+	}
+	for _, reader := range readers {
+		u.rivals = append(u.rivals, contender{reader, "reading.births", []any{file, reader}})
+	}
+	return u
+}
+
+func inspecting(format, file string, activations bool, rivals []contender) use {
+	in := client.Files(file)
+	in.Activations = activations
+	return use{
+		task: "`inspect` of " + format, args: commandOn("inspect", file, in), printed: at("max"), rivals: rivals, tolerance: 1e-12,
+		call: func(ctx context.Context, c *client.Client) float64 { return must(c.Inspect(ctx, in)).Max },
 	}
 }
 
-func (r reading) compare(b *bench) {
-	threads := runtime.GOMAXPROCS(0)
-	rival[any](b, threads, "reading.write", r.file)
-	path, ours, sum := filepath.Join(b.dir, r.file), math.Inf(1), 0.0
-	for range 3 {
-		debug.FreeOSMemory() // a new process would have to fault its pages in
-		var seconds float64
-		seconds, sum = r.load(path)
-		ours = min(ours, seconds)
-	}
-	for i, name := range r.rivals {
-		theirs := rival[struct{ Seconds, Sum float64 }](b, threads, "reading.read", r.file, name, 3)
-		agree(r.file, sum, theirs.Sum, 1e-9)
-		if i > 0 {
-			r.target = 0
-		}
-		b.report("Read "+r.task, name, ours, theirs.Seconds, r.target)
-	}
-	check(os.RemoveAll(path))
-}
-
-// load returns the time until the members are ready and each of their pages has been touched, and the sum of their magnitudes.
-func (r reading) load(path string) (seconds, sum float64) {
-	ctx, s, start := context.Background(), store.NewTransient(""), time.Now()
-	set := must(input.Load(ctx, s, []input.Source{{Path: path}}, input.Options{Activations: !r.graph}, input.Needs{}, func(string) {}))
-	defer func() { check(set.Close()) }()
-	for _, step := range []int{512, 1} {
-		sum = 0
-		for _, m := range set.Members {
-			g := m.GetGraph()
-			if a := cmp.Or(g.GetMatrix(), g.GetActivations().GetValues(), g.GetEdges().GetWeights()); a.GetType() == pb.ElementType_ELEMENT_TYPE_FLOAT32 {
-				sum += sumMagnitudes(must(array.Get[float32](ctx, s, a)), step)
-			} else {
-				sum += sumMagnitudes(must(array.Get[float64](ctx, s, a)), step)
-			}
-		}
-		seconds = cmp.Or(seconds, time.Since(start).Seconds())
-	}
-	return seconds, sum
-}
-
-func sumMagnitudes[T float32 | float64](values []T, step int) (sum float64) {
-	for i := 0; i < len(values); i += step {
-		sum += math.Abs(float64(values[i]))
-	}
-	return sum
+func commandOn(command, file string, in client.Inputs) []string {
+	return []string{command, file, fmt.Sprint("--activations=", in.Activations), fmt.Sprint("--concat=", in.Concat), "--json", "--no-cache"}
 }
