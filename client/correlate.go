@@ -94,7 +94,7 @@ func stackOutput(ctx context.Context, s Session, matrices []*pb.TiledMatrix, nod
 		o.Type, write = arrayio.TypeOf[float64](), writeMatrix[float64]
 	}
 	o.Write = func(w io.Writer) error {
-		buffered := bufio.NewWriterSize(w, 1<<20)
+		buffered := bufio.NewWriterSize(w, min(1<<20, nodes*nodes))
 		for _, m := range matrices {
 			if err := write(ctx, buffered, s, m); err != nil {
 				return err

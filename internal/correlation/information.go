@@ -63,9 +63,11 @@ func binNeurons[T kernel.Float](x kernel.Matrix[T], words int) (binned []kernel.
 	bins, binned := binCount(x.Cols), make([]kernel.BinWord, x.Rows*words)
 	var sorter rank.Sorter[T]
 	for i, values := range rowsOf(x) {
-		if m, err := finiteMoments(i, values); err != nil {
+		m := kernel.MomentsOf(values, 0, sumScale)
+		if err := findGap(x, i, m); err != nil {
 			return nil, nil, err
-		} else if isDead(m) {
+		}
+		if isDead(m) {
 			dead = append(dead, int32(i))
 		}
 		own, bin := binned[i*words:(i+1)*words], 0

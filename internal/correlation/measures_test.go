@@ -40,7 +40,7 @@ func rankCorrelation[T kernel.Float](dst, x kernel.Matrix[T]) ([]int32, error) {
 	z := kernel.MatrixOf(make([]T, x.Rows*x.Cols), x.Rows, x.Cols)
 	kernel.Copy(z, x)
 	dead, err := Standardize(z, new(rank.Sorter[T]).Midranks)
-	Within(dst, z)
+	kernel.MultiplyUpper(dst, z, z.T())
 	return dead, err
 }
 
@@ -71,7 +71,7 @@ func checkMeasures[T kernel.Float](t *testing.T, c measuresCase, tolerance float
 }
 
 func TestMeasuresFindDeadNeuronsAndGaps(t *testing.T) {
-	for i, measure := range []func(dst, x matrix) ([]int32, error){rankCorrelation[float64], Partial[float64], MutualInformation[float64]} {
+	for i, measure := range []func(dst, x matrix) ([]int32, error){Pearson[float64], rankCorrelation[float64], Partial[float64], MutualInformation[float64]} {
 		x := kernel.MatrixOf([]float64{1, 2, 4, 3, 3, 3, 5, 0, 1}, 3, 3)
 		if dead, err := measure(zeros(3, 3), x); err != nil || !slices.Equal(dead, []int32{1}) {
 			t.Errorf("measure %d: dead %v, error %v", i, dead, err)

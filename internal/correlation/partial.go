@@ -11,28 +11,22 @@ import (
 // PartialMemory returns the most bytes that [Partial] holds beside its arguments.
 func PartialMemory(samples, neurons int64) int64 {
 	held := min(samples, max(neurons, int64(kernel.Run(int(samples))))) // of each neuron's samples at once
-	return 8 * ((bandRows+1)*samples + neurons*(held+2*neurons+bandRows+3))
+	return 8 * (samples + (neurons+bandRows)*(held+2*neurons) + 128*neurons)
 }
 
 // Partial sets the square dst, above its diagonal, to the correlation of each pair of neurons given all the others.
 // The correlation matrix is shrunk by Ledoit and Wolf's rule first, so neurons may outnumber samples.
 // The inverse magnifies rounding, so the work is done in float64.
 func Partial[T kernel.Float](dst, x kernel.Matrix[T]) (dead []int32, err error) {
-	z := standardized[T]{x, make([]scaling, x.Rows)}
-	for i, samples := range rowsOf(x) {
-		m, err := finiteMoments(i, samples)
-		if err != nil {
-			return nil, err
-		}
-		if z.scalings[i] = scalingOf(samples, m); isDead(m) {
-			dead = append(dead, int32(i))
-		}
+	z, err := newStandardized(x)
+	if err != nil {
+		return nil, err
 	}
 	precisionOf := z.precision
 	if x.Rows >= 2*x.Cols {
 		precisionOf = z.precisionOfFewSamples
 	}
-	precision, scales := precisionOf(x.Rows-len(dead)), make([]float64, x.Rows)
+	precision, scales := precisionOf(x.Rows-len(z.dead)), make([]float64, x.Rows)
 	for j := range scales {
 		scales[j] = 1 / math.Sqrt(precision.Row(j)[j])
 	}
@@ -45,22 +39,16 @@ func Partial[T kernel.Float](dst, x kernel.Matrix[T]) (dead []int32, err error) 
 			row[j] = T(r)
 		}
 	}
-	return dead, nil
+	return z.dead, nil
 }
 
-// standardized stands for the matrix z of standardised activations, without holding it.
-type standardized[T kernel.Float] struct {
-	x        kernel.Matrix[T]
-	scalings []scaling
-}
-
-// read sets dst to the samples from first on, and adds the squared length of each to its element of lengths.
-func (z standardized[T]) read(dst matrix, first int, lengths []float64) {
+// widen sets dst to the samples from first on, and adds the squared length of each to its element of lengths.
+func (z standardized[T]) widen(dst matrix, first int, lengths []float64) {
 	lengths = lengths[first:][:dst.Cols]
 	for i, samples := range rowsOf(z.x.Slice(0, dst.Rows, first, first+dst.Cols)) {
 		row := dst.Row(i)[:len(lengths)]
 		kernel.Widen(row, samples)
-		rescale(row, z.scalings[i])
+		kernel.Affine(row, z.centres[i], z.scales[i])
 		for sample, v := range row {
 			lengths[sample] += v * v
 		}
@@ -75,7 +63,7 @@ func (z standardized[T]) precision(live int) matrix {
 	r, block, lengths := zeros(neurons, neurons), zeros(neurons, run), make([]float64, samples)
 	for first := 0; first < samples; first += run {
 		block.Cols = min(run, samples-first)
-		z.read(block, first, lengths)
+		z.widen(block, first, lengths)
 		kernel.MultiplyAddUpper(r, block, block.T())
 	}
 	kernel.Mirror(r)
@@ -89,7 +77,7 @@ func (z standardized[T]) precision(live int) matrix {
 func (z standardized[T]) precisionOfFewSamples(live int) matrix {
 	neurons, samples := z.x.Rows, z.x.Cols
 	all, g, lengths := zeros(neurons, samples), zeros(samples, samples), make([]float64, samples)
-	z.read(all, 0, lengths)
+	z.widen(all, 0, lengths)
 	addLower(g, all.T(), all)
 	s := shrink(g, lengths, live)
 	w, y, precision := zeros(samples, samples), zeros(samples, neurons), zeros(neurons, neurons)

@@ -3,6 +3,7 @@ package correlation
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/connectome/connectome/internal/kernel"
 )
@@ -22,8 +23,8 @@ func (e *GapError) Error() string {
 func Standardize[T kernel.Float](z kernel.Matrix[T], rescore func(row []T)) (dead []int32, err error) {
 	for i := range z.Rows {
 		row := z.Row(i)
-		m, err := finiteMoments(i, row)
-		if err != nil {
+		m := kernel.MomentsOf(row, 0, sumScale)
+		if err := findGap(z, i, m); err != nil {
 			return nil, err
 		}
 		if isDead(m) {
@@ -32,46 +33,71 @@ func Standardize[T kernel.Float](z kernel.Matrix[T], rescore func(row []T)) (dea
 			rescore(row)
 			m = kernel.MomentsOf(row, 0, sumScale)
 		}
-		rescale(row, scalingOf(row, m))
+		centre, scale := roughScaling(m, z.Cols)
+		centre, scale = exactScaling(kernel.MomentsOf(row, centre, scale), z.Cols, centre, scale)
+		kernel.Affine(row, centre, scale)
 	}
 	return dead, nil
 }
 
-// No sum of activations overflows at sumScale, and [scalingOf] corrects what underflows.
-const sumScale = 0x1p-40
+// standardized stands for what [Standardize] makes of x, without holding it: each neuron is (x - centre) * scale.
+type standardized[T kernel.Float] struct {
+	x               kernel.Matrix[T]
+	centres, scales []float64
+	dead            []int32
+}
 
-// finiteMoments returns the moments of a neuron's samples about 0, at sumScale.
-func finiteMoments[T kernel.Float](neuron int, samples []T) (kernel.Moments, error) {
-	m := kernel.MomentsOf(samples, 0, sumScale)
-	for i := 0; m.Sum*0 != 0; i++ {
-		if value := float64(samples[i]); value*0 != 0 {
-			return m, &GapError{neuron, i, value}
+func newStandardized[T kernel.Float](x kernel.Matrix[T]) (standardized[T], error) {
+	z := standardized[T]{x: x, centres: make([]float64, x.Rows), scales: slices.Repeat([]float64{sumScale}, x.Rows)}
+	for i, m := range z.moments() {
+		if err := findGap(x, i, m); err != nil {
+			return z, err
+		}
+		if z.centres[i], z.scales[i] = roughScaling(m, x.Cols); isDead(m) {
+			z.dead = append(z.dead, int32(i))
 		}
 	}
-	return m, nil
+	for i, m := range z.moments() {
+		z.centres[i], z.scales[i] = exactScaling(m, x.Cols, z.centres[i], z.scales[i])
+	}
+	return z, nil
+}
+
+func (z standardized[T]) moments() []kernel.Moments {
+	if z.x.Transposed {
+		return kernel.ColumnMoments(z.x.Data, z.centres, z.scales)
+	}
+	moments := make([]kernel.Moments, z.x.Rows)
+	for i := range moments {
+		moments[i] = kernel.MomentsOf(z.x.Row(i), z.centres[i], z.scales[i])
+	}
+	return moments
+}
+
+// A neuron is measured twice. The first pass is about 0 and at sumScale, where no sum overflows.
+// The second is about the first's mean, and corrects what that rounded off or lost to underflow.
+const sumScale = 0x1p-40
+
+func roughScaling(first kernel.Moments, samples int) (centre, scale float64) {
+	return first.Sum / float64(samples) / sumScale, 1 / max(first.Greatest/2-first.Least/2, 0x1p-900)
+}
+
+func exactScaling(second kernel.Moments, samples int, roughCentre, roughScale float64) (centre, scale float64) {
+	if isDead(second) {
+		return second.Least, 0
+	}
+	drift := second.Sum / float64(samples)
+	return roughCentre + drift/roughScale, roughScale / math.Sqrt(second.Squares-drift*second.Sum)
 }
 
 func isDead(m kernel.Moments) bool { return m.Least == m.Greatest }
 
-// A scaling standardises one neuron, as (x - centre) * scale. That of a dead neuron is zero.
-type scaling struct{ centre, scale float64 }
-
-// scalingOf takes a second pass over the samples, about the mean that [finiteMoments] found.
-func scalingOf[T kernel.Float](samples []T, m kernel.Moments) scaling {
-	if isDead(m) {
-		return scaling{}
+// findGap returns the neuron's first sample that is not finite, if its first pass shows that there is one.
+func findGap[T kernel.Float](x kernel.Matrix[T], neuron int, first kernel.Moments) error {
+	for sample := 0; first.Sum*0 != 0; sample++ {
+		if value := float64(x.Slice(neuron, neuron+1, sample, sample+1).Data[0]); value*0 != 0 {
+			return &GapError{neuron, sample, value}
+		}
 	}
-	n := float64(len(samples))
-	mean, scale := m.Sum/n/sumScale, 1/max(m.Greatest/2-m.Least/2, 0x1p-900)
-	m = kernel.MomentsOf(samples, mean, scale)
-	drift := m.Sum / n
-	return scaling{mean + drift/scale, scale / math.Sqrt(m.Squares-drift*m.Sum)}
-}
-
-func rescale[T kernel.Float](samples []T, s scaling) {
-	if s.scale == 0 {
-		clear(samples)
-	} else {
-		kernel.Affine(samples, s.centre, s.scale)
-	}
+	return nil
 }

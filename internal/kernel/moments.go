@@ -21,12 +21,14 @@ func MomentsOf[T Float](x []T, centre, scale float64) Moments {
 		x = x[whole:]
 	}
 	for _, v := range x {
-		d := (float64(v) - centre) * scale
-		m.Sum += d
-		m.Squares += d * d
-		m.Least, m.Greatest = min(m.Least, float64(v)), max(m.Greatest, float64(v))
+		m = m.with(float64(v), centre, scale)
 	}
 	return m
+}
+
+func (m Moments) with(x, centre, scale float64) Moments {
+	d := (x - centre) * scale
+	return Moments{m.Sum + d, m.Squares + d*d, min(m.Least, x), max(m.Greatest, x)}
 }
 
 // Affine replaces each x by (x - centre) * scale, computed in float64.

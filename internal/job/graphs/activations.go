@@ -93,14 +93,18 @@ func (t *Tile[T]) correlate(ctx context.Context, s store.Reader) (err error) {
 
 // dependences sets the tile's edges in dst to the measure's values, before the rule.
 func (t *Tile[T]) dependences(ctx context.Context, s store.Reader, dst kernel.Matrix[T]) error {
-	if whole := measureOf[T](t.Graph).whole; whole != nil {
+	m := measureOf[T](t.Graph)
+	if m.whole == nil && m.rescore == nil && int64(dst.Rows) == t.Graph.GetNodes() {
+		m.whole = correlation.Pearson[T] // which needs no panel
+	}
+	if m.whole != nil {
 		a, samples := t.Graph.GetActivations(), int(Samples(t.Graph))
 		x, err := array.Range(ctx, s, a.GetValues(), 0, samples*dst.Rows, t.borrow(samples*dst.Rows))
 		if err != nil {
 			return err
 		}
 		defer pages.Release(array.Bytes(x))
-		t.Notes.Dead, err = whole(dst, correlation.ByNeuron(x, samples, dst.Rows, a.GetTransposed()))
+		t.Notes.Dead, err = m.whole(dst, correlation.ByNeuron(x, samples, dst.Rows, a.GetTransposed()))
 		return placeGap(err, a, 0)
 	}
 	rows, err := t.panel(ctx, s, t.Rows, t.RowPanel)
@@ -108,7 +112,7 @@ func (t *Tile[T]) dependences(ctx context.Context, s store.Reader, dst kernel.Ma
 		return err
 	}
 	if t.diagonal() {
-		correlation.Within(dst, rows)
+		kernel.MultiplyUpper(dst, rows, rows.T())
 		return nil
 	}
 	columns, err := t.panel(ctx, s, t.Columns, t.ColumnPanel)

@@ -177,7 +177,7 @@ func (t target) eachWidened(visit func(part int, wide reg.VecVirtual, i reg.Regi
 			if part*lanes*t.size%64 == 0 {
 				build.PREFETCHT0(home.Offset(streamAhead))
 			}
-			visit(part, t.result(pick(t, build.VCVTPS2PD, build.VMOVUPD), home), i, home)
+			visit(part, t.widened(home), i, home)
 		}
 	})
 }
@@ -194,12 +194,7 @@ func emitMoments(t target) {
 		sums, squares = append(sums, zeroVector(w)), append(squares, zeroVector(w))
 	}
 	t.eachWidened(func(part int, v reg.VecVirtual, _ reg.Register, _ operand.Mem) {
-		build.VMINPD(v, least, least)
-		build.VMAXPD(v, greatest, greatest)
-		build.VSUBPD(centre, v, v)
-		build.VMULPD(scale, v, v)
-		build.VADDPD(v, sums[part], sums[part])
-		build.VFMADD231PD(v, v, squares[part])
+		t.gatherMoments(v, centre, scale, sums[part], squares[part], least, greatest)
 	})
 	storeScalar(w.fold(build.VADDPD, 8, sums...), 0)
 	storeScalar(w.fold(build.VADDPD, 8, squares...), 1)
@@ -208,24 +203,42 @@ func emitMoments(t target) {
 	endKernel()
 }
 
+func (t target) gatherMoments(v, centre, scale, sum, squares, least, greatest reg.Register) {
+	build.VMINPD(v, least, least)
+	build.VMAXPD(v, greatest, greatest)
+	build.VSUBPD(centre, v, v)
+	build.VMULPD(scale, v, v)
+	build.VADDPD(v, sum, sum)
+	build.VFMADD231PD(v, v, squares)
+}
+
+// widened returns a vector of float64 from as many elements.
+func (t target) widened(from operand.Mem) reg.VecVirtual {
+	return t.result(pick(t, build.VCVTPS2PD, build.VMOVUPD), from)
+}
+
 func emitAffine(t target) {
 	t.beginKernel("affine", "func(x *byte, n int, centre, scale float64)")
 	centre, scale := t.wide().spread("centre"), t.wide().spread("scale")
 	t.eachWidened(func(_ int, v reg.VecVirtual, _ reg.Register, home operand.Mem) {
-		build.VSUBPD(centre, v, v)
-		build.VMULPD(scale, v, v)
-		switch {
-		case t.size == 8:
-			build.VMOVUPD(v, home)
-		case t.avx512:
-			build.VCVTPD2PS(v, v.AsY())
-			build.VMOVUPS(v.AsY(), home)
-		default:
-			build.VCVTPD2PSY(v, v.AsX())
-			build.VMOVUPS(v.AsX(), home)
-		}
+		t.storeAffine(home, v, centre, scale)
 	})
 	endKernel()
+}
+
+func (t target) storeAffine(home operand.Mem, v reg.VecVirtual, centre, scale operand.Op) {
+	build.VSUBPD(centre, v, v)
+	build.VMULPD(scale, v, v)
+	switch {
+	case t.size == 8:
+		build.VMOVUPD(v, home)
+	case t.avx512:
+		build.VCVTPD2PS(v, v.AsY())
+		build.VMOVUPS(v.AsY(), home)
+	default:
+		build.VCVTPD2PSY(v, v.AsX())
+		build.VMOVUPS(v.AsX(), home)
+	}
 }
 
 func emitWiden(t target) {
