@@ -80,10 +80,10 @@ func run(ctx context.Context, r job.Runner, spec *pb.SweepJob) (*pb.ExperimentRe
 	group.SetLimit(min(max(2, r.Capacity().Slots), maxOpenPoints))
 	for i, p := range points {
 		group.Go(func() error {
-			result, err := job.RunJob(running, job.Within(r, fmt.Sprintf("point %d of %d", i+1, len(points))), p.spec)
+			result, err := runPoint(running, job.Within(r, fmt.Sprintf("point %d of %d", i+1, len(points))), p.spec)
 			switch {
 			case err == nil:
-				points[i].result = result.(*pb.ExperimentResult)
+				points[i].result = result
 			case running.Err() != nil || isOfStore(err):
 				return fmt.Errorf("%s: %w", p.title, err)
 			default:
