@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/surrogates"
 	"github.com/connectome/connectome/internal/report"
-	"github.com/connectome/connectome/internal/seed"
 	"github.com/connectome/connectome/internal/table"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -30,78 +28,9 @@ type Transfer struct {
 	Fresh      []float64 `json:"fresh_mse"`
 }
 
-// A band is a learner's test error by epoch, from 0, over the repeats.
-type band struct{ mean, std []float64 }
-
-// A contest sets a trained surrogate against an untrained one of its shape, at one strength of noise.
-type contest struct {
-	logSigma           float64
-	trained, untrained band
-}
-
 // plasticity returns that study as a transfer study with no epochs. The two see the same changed circuits.
 func (e *experiment) plasticity() *pb.TransferStudy {
 	return &pb.TransferStudy{LogSigmas: e.Plasticity.GetLogSigmas(), Repeats: new(e.Plasticity.GetRepeats())}
-}
-
-// perturb returns each focused fit's contests, in the order of the deviations.
-func (r *run) perturb(ctx context.Context, stage string, study *pb.TransferStudy) (map[*surrogates.Fit][]contest, error) {
-	var tasks []job.Task[*pb.PlasticityTask]
-	for _, s := range r.focused() {
-		for _, logSigma := range study.GetLogSigmas() {
-			for repeat := range study.GetRepeats() {
-				tasks = append(tasks, r.perturbation(s, study, logSigma, repeat))
-			}
-		}
-	}
-	results, err := perturbing.Run(ctx, r.runner, stage, tasks)
-	if err != nil {
-		return nil, err
-	}
-	contests := map[*surrogates.Fit][]contest{}
-	repeats := make([][][]float64, study.GetRepeats())
-	for _, s := range r.focused() {
-		for _, logSigma := range study.GetLogSigmas() {
-			for i := range repeats {
-				if repeats[i], err = surrogates.Rows(ctx, r.runner, results[i].GetCurves()); err != nil {
-					return nil, err
-				}
-			}
-			results = results[len(repeats):]
-			for i, f := range s.fits {
-				contests[f] = append(contests[f], contest{logSigma, bandOf(repeats, 2*i), bandOf(repeats, 2*i+1)})
-			}
-		}
-	}
-	return contests, nil
-}
-
-func (r *run) perturbation(s *subject, study *pb.TransferStudy, logSigma float64, repeat int64) job.Task[*pb.PlasticityTask] {
-	spec := &pb.PlasticityTask{
-		Simulation: s.simulation, LogSigma: logSigma, Seed: seed.Derive(r.GetSeed(), "plasticity", logSigma, repeat), Sequences: study.GetSequences(),
-	}
-	var learning int64
-	for _, f := range s.fits {
-		for _, network := range []*pb.Surrogate{f.Trained, surrogates.Untrained(f.Trained, r.GetSeed(), "fresh", repeat)} {
-			spec.Learners = append(spec.Learners, &pb.Learner{Surrogate: network, Schedule: f.Family.Schedule(study.GetEpochs())})
-		}
-		learning = max(learning, surrogates.Memory(f.Trained, r.shape(s.name), study.GetSequences()+r.Sequences.GetTest()))
-	}
-	name := fmt.Sprintf("circuits.%s at log sigma %g, repeat %d", s.name, logSigma, repeat+1)
-	return job.Task[*pb.PlasticityTask]{Name: name, Spec: spec, Memory: simulationMemory(s.simulation, 0) + learning}
-}
-
-// bandOf takes repeats x learners x epochs.
-func bandOf(repeats [][][]float64, learner int) (b band) {
-	errors := make([]float64, len(repeats))
-	for epoch := range repeats[0][learner] {
-		for i := range errors {
-			errors[i] = repeats[i][learner][epoch]
-		}
-		mean, std := report.MeanStd(errors)
-		b.mean, b.std = append(b.mean, mean), append(b.std, std)
-	}
-	return b
 }
 
 func (r *run) testPlasticity(ctx context.Context) error {

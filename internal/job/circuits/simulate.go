@@ -2,7 +2,6 @@ package circuits
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/connectome/connectome/internal/array"
@@ -79,35 +78,3 @@ func finish(ctx context.Context, blobs store.Putter, data *pb.CircuitData, e sur
 	}
 	return err
 }
-
-var perturbing = job.DefineTask(1, func(ctx context.Context, blobs store.Store, t *pb.PlasticityTask) (*pb.PlasticityResult, error) {
-	s := t.GetSimulation()
-	changed := circuit.New(design(s.GetCircuit()), s.GetSeed()).Perturb(math.Exp(t.GetLogSigma()), seed.Rand(t.GetSeed()))
-	examples, _, err := respond(ctx, blobs, s, changed, 0)
-	if err != nil {
-		return nil, err
-	}
-	tests := int(s.GetSequences().GetTest())
-	training, test := examples.Slice(0, int(t.GetSequences())), examples.Slice(surrogates.Total(s.GetSequences())-tests, tests)
-	var curves []float64
-	for _, learner := range t.GetLearners() {
-		network, err := surrogates.Open(ctx, blobs, learner.GetSurrogate(), examples.Shape)
-		if err != nil {
-			return nil, err
-		}
-		first, err := network.Score(ctx, test)
-		if err != nil {
-			return nil, err
-		}
-		if curves = append(curves, first); learner.GetSchedule().GetEpochs() == 0 {
-			continue
-		}
-		_, later, err := network.Train(ctx, learner.GetSchedule(), training, test)
-		if err != nil {
-			return nil, err
-		}
-		curves = append(curves, later...)
-	}
-	stored, err := array.Put(ctx, blobs, curves, len(t.GetLearners()), len(curves)/len(t.GetLearners()))
-	return &pb.PlasticityResult{Curves: stored}, err
-})
