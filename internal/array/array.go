@@ -12,7 +12,9 @@ import (
 )
 
 // Element is a type that a stored array can hold.
-type Element = raw.Number
+type Element interface {
+	float32 | float64 | uint8 | int32 | int64
+}
 
 // TypeOf returns the API's name for T.
 func TypeOf[T Element]() pb.ElementType {

@@ -9,7 +9,6 @@ import (
 	"github.com/connectome/connectome/internal/homology"
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/rank"
-	"github.com/connectome/connectome/internal/scratch"
 )
 
 // Target is what a graph is compared with.
@@ -23,21 +22,21 @@ type Target[T kernel.Float] struct {
 
 // Workspace serves graphs of one size, one at a time.
 type Workspace[T kernel.Float] struct {
-	nodes   int
-	negated []T
-	births  []int
-	sorter  rank.Sorter[T]
+	nodes  int
+	births []int
+	sorter rank.Sorter[T]
 }
 
 // Memory is the most bytes that a workspace holds.
-func Memory(nodes int64) int64 { return 12 * nodes * nodes }
+func Memory(nodes int64) int64 { return 4 * nodes * nodes }
 
 // NewWorkspace returns a workspace for graphs of that many nodes.
 func NewWorkspace[T kernel.Float](nodes int) *Workspace[T] {
-	return &Workspace[T]{nodes: nodes, negated: scratch.New[T](nodes * (nodes - 1) / 2)}
+	return &Workspace[T]{nodes: nodes}
 }
 
 // Gradient returns the squared distance from the graph to the target, and sets dst to its derivative by each weight.
+// The graph changes meanwhile, and is restored.
 func (w *Workspace[T]) Gradient(dst []float64, graph []T, target Target[T]) (squared float64) {
 	births, deaths := w.ranked(graph)
 	share := func(edges []int) float64 {
@@ -74,10 +73,9 @@ func (w *Workspace[T]) Gradient(dst []float64, graph []T, target Target[T]) (squ
 // ranked returns the positions of the births and of the deaths, heaviest first, by Kruskal's algorithm. Of tied edges
 // the earlier is the heavier, as in package homology.
 func (w *Workspace[T]) ranked(graph []T) (births, deaths []int) {
-	for edge, weight := range graph {
-		w.negated[edge] = -weight
-	}
-	order, components, passed := w.sorter.Order(w.negated), homology.NewComponents(w.nodes), 0
+	negate(graph)
+	order, components, passed := w.sorter.Order(graph), homology.NewComponents(w.nodes), 0
+	negate(graph)
 	for w.births = w.births[:0]; len(w.births) < w.nodes-1; {
 		if edge := order[len(w.births)+passed]; components.Join(ends(len(graph) - 1 - edge)) {
 			w.births = append(w.births, edge)
@@ -88,6 +86,12 @@ func (w *Workspace[T]) ranked(graph []T) (births, deaths []int) {
 	}
 	copy(order[len(w.births):], order[:passed])
 	return w.births, order[len(w.births):]
+}
+
+func negate[T kernel.Float](values []T) {
+	for i, v := range values {
+		values[i] = -v
+	}
 }
 
 // ends returns the nodes of an edge, where both nodes and edges count from the last.

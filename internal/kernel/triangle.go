@@ -13,6 +13,7 @@ func Condense[T Float](dst []T, square Matrix[T], rule Rule[T], e *Extremes[T]) 
 }
 
 // Expand sets square to the symmetric matrix with a zero diagonal that has condensed above it.
+// condensed may be the end of the memory of square.
 func Expand[T Float](square Matrix[T], condensed []T) {
 	for i := range square.Rows {
 		square.Row(i)[i] = 0

@@ -7,47 +7,49 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"unsafe"
 
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/raw"
+	"github.com/connectome/connectome/internal/scratch"
 )
 
 // Sorter keeps its buffers from one call to the next. Its zero value is ready.
-type Sorter[T kernel.Float] struct {
-	keys  []float64
-	order []int
-}
+type Sorter[T kernel.Float] struct{ keys []float64 }
 
 // Order returns the positions of the values in ascending order, equal values by ascending position.
 // The result lasts until the next call.
 func (s *Sorter[T]) Order(values []T) []int {
 	n := len(values)
-	s.keys, s.order = slices.Grow(s.keys[:0], n)[:n], slices.Grow(s.order[:0], n)[:n]
+	if len(s.keys) < n {
+		s.keys = scratch.New[float64](n)
+	}
+	keys := s.keys[:n]
 	// Each position rides in its value's last bits. Only values that differ in those alone can then be out of order.
 	mask := uint64(1)<<bits.Len(uint(n)) - 1
 	backwards := func(key uint64) uint64 { return uint64(int64(key)>>63) & mask } // negative keys sort by falling bits
 	for i, v := range values {
 		key := math.Float64bits(float64(v) + 0) // adding 0 turns -0 into 0
-		s.keys[i] = math.Float64frombits(key&^mask | uint64(i) ^ backwards(key))
+		keys[i] = math.Float64frombits(key&^mask | uint64(i) ^ backwards(key))
 	}
-	kernel.Sort(s.keys)
-	for i, k := range s.keys {
+	kernel.Sort(keys)
+
+	order := raw.Values[int](raw.Bytes(keys))[:n] // each position replaces its key
+	exact := raw.Size[T]() == 4 && mask < 1<<29   // a float32 leaves that many bits free
+	start, first := 0, uint64(0)
+	for i, k := range keys {
 		key := math.Float64bits(k)
-		s.order[i] = int(key&mask ^ backwards(key))
-	}
-	if unsafe.Sizeof(T(0)) == 4 && mask < 1<<29 { // a float32 leaves that many bits free
-		return s.order
-	}
-	for start, i := 0, 1; i <= n; i++ {
-		if i < n && math.Float64bits(s.keys[i])^math.Float64bits(s.keys[start]) <= mask {
-			continue
+		order[i] = int(key&mask ^ backwards(key))
+		if !exact && key^first > mask {
+			if i-start > 1 {
+				settle(values, order[start:i])
+			}
+			start, first = i, key
 		}
-		if i-start > 1 {
-			settle(values, s.order[start:i])
-		}
-		start = i
 	}
-	return s.order
+	if !exact && n-start > 1 {
+		settle(values, order[start:])
+	}
+	return order
 }
 
 // settle sorts a run of positions whose values are close, and mostly equal.

@@ -5,7 +5,7 @@ import "unsafe"
 
 // Number is a type that can be viewed as bytes.
 type Number interface {
-	float32 | float64 | uint8 | int32 | int64
+	float32 | float64 | uint8 | int32 | int64 | int
 }
 
 // Size returns the bytes of one T.

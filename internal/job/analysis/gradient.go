@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/gradient"
 	"github.com/connectome/connectome/internal/homology"
 	"github.com/connectome/connectome/internal/job"
@@ -26,7 +27,7 @@ var Gradient = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.Gr
 		return nil, err
 	}
 	a, b := c.GetMembers()[0], c.GetMembers()[1]
-	memory := wholeMemory(a.GetGraph(), 25) + wholeMemory(b.GetGraph(), 12)
+	memory := wholeMemory(a.GetGraph(), 21) + wholeMemory(b.GetGraph(), 12)
 	if err := checkMemory(r, a.GetName()+": the gradient", memory); err != nil {
 		return nil, err
 	}
@@ -78,8 +79,9 @@ func differentiate[T kernel.Float](ctx context.Context, blobs store.Store, spec 
 	case pb.Part_PART_DEATHS:
 		target.Births = nil
 	}
-	nodes, slopes := int(spec.GetGraph().GetNodes()), scratch.Borrow[float64](len(weights))
-	defer scratch.Return(slopes)
+	nodes := int(spec.GetGraph().GetNodes())
+	square := scratch.New[float64](nodes * nodes)
+	slopes := square[len(square)-len(weights):] // rows spread from here to their places without overtaking each other
 	squared := gradient.NewWorkspace[T](nodes).Gradient(slopes, weights, target)
 	for edge, negative := range negatives {
 		if negative && spec.GetGraph().GetWeights() == pb.Weights_WEIGHTS_POSITIVE {
@@ -88,7 +90,8 @@ func differentiate[T kernel.Float](ctx context.Context, blobs store.Store, spec 
 			slopes[edge] = 0 - slopes[edge]
 		}
 	}
-	values, err := putSquare(ctx, blobs, slopes, nodes)
+	kernel.Expand(kernel.MatrixOf(square, nodes, nodes), slopes)
+	values, err := array.Put(ctx, blobs, square, nodes, nodes)
 	return &pb.Gradient{Values: values, SquaredDistance: squared, Notes: []*pb.GraphNotes{notes, otherNotes}}, err
 }
 
