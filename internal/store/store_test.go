@@ -53,9 +53,9 @@ func TestDeferredBlobsAreThereForTheirTaskAtOnceAndForOthersAfterSync(t *testing
 	}
 }
 
-// Stored blobs keep their names in every version. Python's hashlib gave this one.
+// Stored blobs keep their names in every version. b3sum gave this one.
 func TestTheFormatIsPinned(t *testing.T) {
-	if got := store.Name(bytes.Repeat([]byte("abc"), 100_000)).GetDigest(); got != "fd3bdd7192e853fcc40a55088c6d70268535e4197e0a753ae2860add075e429e" {
+	if got := store.Name(bytes.Repeat([]byte("abc"), 100_000)).GetDigest(); got != "9221776979cc739f966f4bbd156be44da70168c3fd1f346c0a602e12a8da35d8" {
 		t.Error(got)
 	}
 }

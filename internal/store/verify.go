@@ -2,10 +2,11 @@ package store
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"sync"
+
+	"github.com/zeebo/blake3"
 
 	"github.com/connectome/connectome/internal/lru"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -53,7 +54,7 @@ func (v Verifier) Read(open Opener, blob *pb.Blob, offset, length int64, buffer 
 		if err := readFull(stored, block, blob); err != nil {
 			return nil, err
 		}
-		if sum := sha256.Sum256(block); !bytes.HasPrefix(index[start/BlockSize*sha256.Size:], sum[:]) {
+		if sum := blake3.Sum256(block); !bytes.HasPrefix(index[start/BlockSize*sumSize:], sum[:]) {
 			return nil, Lost(blob)
 		}
 		if at := max(start, offset); !inside {

@@ -165,14 +165,14 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestGoldenDiagram(t *testing.T) {
-	jobtest.Golden(t, "e50e99a0 -> b27b05f0", func(s store.Store) proto.Message {
+	jobtest.Golden(t, "d5ed587f -> 75750dff", func(s store.Store) proto.Message {
 		return &pb.DiagramTask{Graph: randomMembers(t, s, 0, 1)[0].GetGraph(), Metric: pb.RipsMetric_RIPS_METRIC_CORRELATION}
 	})
 }
 
 func TestGoldenPairs(t *testing.T) {
 	for i, want := range []string{
-		"f9ca5907 -> 68fa4080", "c072e621 -> b392f3ea", "990f81b7 -> eb39cafa", "852ba551 -> 2847077a", "248e6e60 -> 5682aa16",
+		"474d3a39 -> dc6c998d", "cf253388 -> 1c91fad3", "16a80dfa -> af59f8ee", "4f14b7d7 -> a5773b84", "f9f9278a -> 9110e532",
 	} {
 		jobtest.Golden(t, want, func(s store.Store) proto.Message {
 			spec := pairsSpec(methods[i], nil)

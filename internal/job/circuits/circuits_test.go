@@ -197,15 +197,15 @@ func TestGolden(t *testing.T) {
 	simulation := func(blobs store.Store) *pb.Simulation {
 		return &pb.Simulation{Seed: 2, Circuit: paperCircuit("complex"), Inputs: jobtest.Must(job.RunTask(t.Context(), blobs, spikes)).(*pb.Array), Sequences: sizes}
 	}
-	jobtest.Golden(t, "fe5bff7c -> ba6e5935", func(store.Store) proto.Message { return spikes })
-	jobtest.Golden(t, "f167ebb0 -> b0128821", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "fe5bff7c -> 0594d93f", func(store.Store) proto.Message { return spikes })
+	jobtest.Golden(t, "21700b6e -> d75ec949", func(blobs store.Store) proto.Message {
 		return &pb.SimulateTask{Simulation: simulation(blobs), Noise: 0.01, Probe: 2}
 	})
-	jobtest.Golden(t, "145efc7f -> d4858ffb", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "7f680ecd -> 9769af0e", func(blobs store.Store) proto.Message {
 		file := &pb.ArrayFile{Array: simulation(blobs).GetInputs()}
 		return &pb.RecordingTask{Recording: &pb.Recording{Inputs: file, Outputs: file}, Bins: 3, Sequences: sizes, Probe: 2}
 	})
-	jobtest.Golden(t, "ee864818 -> ae04201c", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "db573240 -> ac941345", func(blobs store.Store) proto.Message {
 		learner := &pb.Learner{Surrogate: &pb.Surrogate{Lstm: true, Width: 20, Depth: 1}, Schedule: &pb.FitSchedule{Epochs: 2, Batch: 8, Rate: 0.01}}
 		return &pb.PlasticityTask{Simulation: simulation(blobs), LogSigma: -2, Seed: 3, Learners: []*pb.Learner{learner}, Sequences: 20}
 	})

@@ -295,12 +295,12 @@ func TestGolden(t *testing.T) {
 		state := jobtest.Must(train(t.Context(), blobs, task)).GetCheckpoints()[0].GetState()
 		return &pb.ConnectomesTask{Classifier: task.GetClassifier(), State: state, Functional: p.data.functional, Classes: []int32{1}, ChannelsAsNeurons: true}
 	}
-	jobtest.Golden(t, "4288ce34 -> d94a91d6", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "d9f58389 -> ad1046e5", func(blobs store.Store) proto.Message {
 		_, task := fit(blobs)
 		return task
 	})
-	jobtest.Golden(t, "ac519ff0 -> c35a27ed", func(blobs store.Store) proto.Message { return trained(blobs) })
-	jobtest.Golden(t, "4e097eeb -> d74bfd53", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "c3f9f093 -> 7e55cb4d", func(blobs store.Store) proto.Message { return trained(blobs) })
+	jobtest.Golden(t, "36a63cc4 -> 63e41a6b", func(blobs store.Store) proto.Message {
 		task := trained(blobs)
 		return &pb.ExportTask{Classifier: task.GetClassifier(), State: task.GetState()}
 	})

@@ -28,7 +28,7 @@ func TestStrength(t *testing.T) {
 }
 
 func TestGolden(t *testing.T) {
-	jobtest.Golden(t, "ae488509 -> a1814c43", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "11e817fd -> c1f065d4", func(blobs store.Store) proto.Message {
 		return &examplepb.StrengthTask{Graph: triangle(t, blobs)}
 	})
 }

@@ -157,16 +157,16 @@ func TestGolden(t *testing.T) {
 	counting := func(blobs store.Store) *pb.MotifCountTask {
 		return &pb.MotifCountTask{Graph: perceptron(t, blobs, 12, 10, 6), Size: 5, Part: 1, Parts: 2, Keep: []float64{1, 0.9, 0.5}, Seed: 1}
 	}
-	jobtest.Golden(t, "65f8e776 -> d57e453e", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "e9e37a0c -> d57e453e", func(blobs store.Store) proto.Message {
 		return &pb.MotifEstimateTask{Graph: counting(blobs).GetGraph(), Size: 6}
 	})
-	jobtest.Golden(t, "e37a33b5 -> 00a0342b", func(blobs store.Store) proto.Message { return counting(blobs) })
-	jobtest.Golden(t, "f9f1b244 -> bac757f5", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "26403598 -> 8187cf52", func(blobs store.Store) proto.Message { return counting(blobs) })
+	jobtest.Golden(t, "e087d938 -> 136aae62", func(blobs store.Store) proto.Message {
 		c := counting(blobs)
 		return &pb.MotifRandomTask{Graph: c.GetGraph(), Size: 5, Observed: jobtest.Must(count(t.Context(), blobs, c)), Layered: true, Sweeps: 3, Seed: 1, First: 2, End: 6}
 	})
-	jobtest.Golden(t, "f32b69dd -> 40a55e91", func(store.Store) proto.Message { return training })
-	jobtest.Golden(t, "97e4df39 -> fd9bfeb7", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "f32b69dd -> 07af1af1", func(store.Store) proto.Message { return training })
+	jobtest.Golden(t, "2bbe9219 -> fd9bfeb7", func(blobs store.Store) proto.Message {
 		weights := make([]float32, 2*(20*10+10*5))
 		for i := range weights {
 			weights[i] = float32(i*i%101 - 50)

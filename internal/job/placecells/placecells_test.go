@@ -99,9 +99,9 @@ func TestGolden(t *testing.T) {
 			Surrogate: &pb.Surrogate{Width: 20, Depth: 1}, InputScaling: data.GetInputScaling(),
 		}
 	}
-	jobtest.Golden(t, "d2bf3cb3 -> feba3e26", func(store.Store) proto.Message { return sample })
-	jobtest.Golden(t, "92bb6b9c -> 1d25f49a", func(blobs store.Store) proto.Message { return &pb.RateMapsTask{Scene: scene(blobs)} })
-	jobtest.Golden(t, "c67904ad -> b7a5a9ee", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "d2bf3cb3 -> f49a177e", func(store.Store) proto.Message { return sample })
+	jobtest.Golden(t, "b6fe4e0f -> 74a5c14f", func(blobs store.Store) proto.Message { return &pb.RateMapsTask{Scene: scene(blobs)} })
+	jobtest.Golden(t, "bcfea892 -> ffc521ed", func(blobs store.Store) proto.Message {
 		maps := jobtest.Must(job.RunTask(t.Context(), blobs, &pb.RateMapsTask{Scene: scene(blobs)})).(*pb.RateMaps)
 		return &pb.DecodeTask{Scene: scene(blobs), Maps: maps.GetRates(), Trajectory: e.Trajectory}
 	})

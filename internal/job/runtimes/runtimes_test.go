@@ -14,7 +14,7 @@ import (
 )
 
 func TestGolden(t *testing.T) {
-	jobtest.Golden(t, "943b7907 -> 026bcc63", func(store.Store) proto.Message { return &pb.ModularTask{Nodes: 30, Modules: 3, Seed: 1, Spill: true} })
+	jobtest.Golden(t, "943b7907 -> 0e0fe64d", func(store.Store) proto.Message { return &pb.ModularTask{Nodes: 30, Modules: 3, Seed: 1, Spill: true} })
 }
 
 func TestEdgesAreStrongerWithinModules(t *testing.T) {

@@ -29,14 +29,14 @@ func TestGolden(t *testing.T) {
 		return jobtest.Must(Split(inputs, targets, jobtest.Parse(&pb.SplitSizes{}, "training: 30 validation: 5 test: 5")), err)
 	}
 	network := &pb.Surrogate{Lstm: true, Width: 20, Depth: 1, Seed: 1}
-	jobtest.Golden(t, "c4009a5e -> 85d44fb3", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "307b0655 -> e27f4315", func(blobs store.Store) proto.Message {
 		s := splits(blobs)
 		return &pb.FitTask{
 			Surrogate: network, Schedule: &pb.FitSchedule{Epochs: 2, Batch: 8, Rate: 0.01},
 			Training: s.Training, Watched: s.Validation, Scored: s.Test, KeepWeights: true,
 		}
 	})
-	jobtest.Golden(t, "93f0fb10 -> 8ad468e1", func(blobs store.Store) proto.Message {
+	jobtest.Golden(t, "ca03fcb4 -> 76a6f41e", func(blobs store.Store) proto.Message {
 		return &pb.ProbeTask{Surrogate: network, Pairs: splits(blobs).Test}
 	})
 }

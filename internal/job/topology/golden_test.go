@@ -43,31 +43,31 @@ func TestGolden(t *testing.T) {
 		want string
 		spec func(store.Store) proto.Message
 	}{
-		{"b54be85b -> e38c975a", func(s store.Store) proto.Message {
+		{"c5f11a9f -> 951e6de0", func(s store.Store) proto.Message {
 			return &pb.PanelTask{Graph: activations(s, 1, 41, 30), Neurons: spanMessage(3, 20)}
 		}},
-		{"8ac1b8bc -> 2dd4e201", func(s store.Store) proto.Message { return &pb.CondenseTask{Graph: activations(s, 1, 300, 30)} }},
-		{"67e67d39 -> 42dae0af", func(s store.Store) proto.Message {
+		{"4de4238e -> 56d25491", func(s store.Store) proto.Message { return &pb.CondenseTask{Graph: activations(s, 1, 300, 30)} }},
+		{"c2179bd8 -> b9d9361c", func(s store.Store) proto.Message {
 			return tile(activations(s, 1, 300, 90), spanMessage(0, 40), spanMessage(40, 90))
 		}},
-		{"d2de7062 -> d7b72d8f", func(s store.Store) proto.Message {
+		{"03b35b3e -> 44e015d0", func(s store.Store) proto.Message {
 			return tile(drawn(s, 50, "ties", "matrix"), spanMessage(0, 50), spanMessage(0, 50))
 		}},
-		{"b599dcff -> cfa058c6", func(s store.Store) proto.Message {
+		{"76aab26d -> 26209242", func(s store.Store) proto.Message {
 			return &pb.ListTask{Graph: drawn(s, 50, "ties", "list"), Edges: spanMessage(5, 500)}
 		}},
-		{"857006ef -> 0ee3d428", func(s store.Store) proto.Message {
+		{"23518ff9 -> 03902452", func(s store.Store) proto.Message {
 			piece := sortedEdges(s, &pb.ListTask{Graph: drawn(s, 50, "repelled", "list"), Edges: spanMessage(0, 1000)})
 			return &pb.TreeTask{Nodes: 50, Forests: []*pb.Blob{piece.GetForest()}, Sparse: true}
 		}},
-		{"04805334 -> edcfdd12", compare(2, 5, 6, 7, 8)},
-		{"c958a258 -> 61a13c3e", compare(1)},
-		{"75522994 -> 91b61810", compare(2.5, 20)},
-		{"61547cda -> c28dc1a5", compare(math.Inf(1))},
-		{"2362eb22 -> 02993eb9", func(s store.Store) proto.Message {
+		{"a6570dbd -> edcfdd12", compare(2, 5, 6, 7, 8)},
+		{"a281e596 -> 61a13c3e", compare(1)},
+		{"9c50f63b -> 91b61810", compare(2.5, 20)},
+		{"1a35dbbc -> c28dc1a5", compare(math.Inf(1))},
+		{"1517f62c -> 4a059bef", func(s store.Store) proto.Message {
 			return &pb.AverageTask{Members: deaths(s, 1, 2, 30), Ranks: spanMessage(3, 2300)}
 		}},
-		{"e4740522 -> 036ae4f9", func(s store.Store) proto.Message {
+		{"c7f9d90f -> 83faae31", func(s store.Store) proto.Message {
 			return &pb.SummaryTask{Sequence: deaths(s, 1)[0], Ranks: spanMessage(3, 2300), Samples: []int64{3, 2000}, Keep: true}
 		}},
 	} {
