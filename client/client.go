@@ -50,7 +50,7 @@ type SessionOptions struct {
 
 // Session holds the blobs of one job, from its inputs to its result.
 type Session interface {
-	// Put stores data, which must stay as it is until Close.
+	// Put keeps data for Execute. It must stay as it is until Close.
 	Put(ctx context.Context, data []byte) (*pb.Blob, error)
 	// Execute runs a job and returns its result.
 	Execute(ctx context.Context, spec proto.Message) (proto.Message, error)

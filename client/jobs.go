@@ -52,7 +52,11 @@ func (c *Client) Upload(ctx context.Context, data []byte) (*pb.Blob, error) {
 	if c.cluster() == nil {
 		return nil, errNoCluster
 	}
-	return c.cluster().upload(ctx, data)
+	blob := store.Name(data)
+	if err := c.cluster().upload(ctx, blob, data); err != nil {
+		return nil, err
+	}
+	return blob, nil
 }
 
 // Download writes a blob of the cluster to w.

@@ -33,6 +33,7 @@ type cluster struct {
 	leader  atomic.Int32 // the index of the best guess
 	known   atomic.Bool  // some coordinator has answered
 	answers atomic.Int64 // how often a leader has
+	noted   atomic.Bool  // the user has been told of the present outage
 }
 
 var errNewLeader = errors.New("another coordinator leads")
@@ -41,7 +42,7 @@ var errNewLeader = errors.New("another coordinator leads")
 func (k *cluster) call(ctx context.Context, try func(context.Context, *grpc.ClientConn) error) error {
 	causes := make([]string, len(k.conns))
 	var since time.Time
-	for answers, noted := int64(-1), false; ; {
+	for answers := int64(-1); ; {
 		i := k.leader.Load()
 		err := k.attempt(ctx, i, try)
 		switch {
@@ -61,14 +62,13 @@ func (k *cluster) call(ctx context.Context, try func(context.Context, *grpc.Clie
 			k.known.Store(true)
 		}
 		if now := k.answers.Load(); now != answers {
-			answers, since, noted = now, time.Now(), false
+			answers, since = now, time.Now()
 		}
 		switch waited := time.Since(since); {
 		case waited > outagePatience, waited > firstPatience && !k.known.Load():
 			return fmt.Errorf("no coordinator answers: %s", strings.Join(causes, "; "))
-		case waited > firstPatience && !noted:
+		case waited > firstPatience && k.noted.CompareAndSwap(false, true):
 			k.note("waiting for a coordinator: %s", strings.Join(causes, "; "))
-			noted = true
 		}
 		if !rpc.Pause(ctx, 50*time.Millisecond) {
 			return context.Cause(ctx)
@@ -79,6 +79,7 @@ func (k *cluster) call(ctx context.Context, try func(context.Context, *grpc.Clie
 func (k *cluster) heard() {
 	k.known.Store(true)
 	k.answers.Add(1)
+	k.noted.Store(false)
 }
 
 // attempt gives up on a coordinator as soon as another says that it leads: a frozen one would never say that it does not.

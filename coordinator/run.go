@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,8 +68,9 @@ func (t *term) attempt(ctx context.Context, j *activeJob) (*anypb.Any, *pb.Recor
 		return nil, nil, err
 	}
 	j.update(func(state *pb.Job) { state.Stages, state.Status = nil, "" })
-	message, err := job.RunJob(ctx, t.newRunner(ctx, j, salt), spec)
-	if err != nil {
+	r := t.newRunner(ctx, j, salt)
+	message, err := job.RunJob(ctx, r, spec)
+	if err := cmp.Or(err, r.sync()); err != nil {
 		return nil, nil, err
 	}
 	result, record, err := recordOf(message)

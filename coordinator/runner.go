@@ -21,6 +21,8 @@ const requestSize = 1024
 // A runner is the [job.Runner] of one run of a job's function.
 type runner struct {
 	store.Store
+	// sync makes what the job has put durable, and there for workers.
+	sync     func() error
 	tasks    *dispatcher
 	job      *activeJob
 	class    string // the numeric class, and the job's salt
@@ -28,8 +30,13 @@ type runner struct {
 }
 
 func (t *term) newRunner(ctx context.Context, j *activeJob, salt string) *runner {
+	blobs, syncBlobs := store.Store(t.records.blobs), func() error { return nil }
+	if folder, ok := blobs.(*store.Folder); ok {
+		deferred := folder.Defer()
+		blobs, syncBlobs = deferred, deferred.Sync
+	}
 	return &runner{
-		Store: pinningStore{t.records.blobs, j}, tasks: t.tasks, job: j, class: kernel.Class() + salt,
+		Store: pinningStore{blobs, j}, sync: syncBlobs, tasks: t.tasks, job: j, class: kernel.Class() + salt,
 		capacity: sync.OnceValue(func() job.Capacity {
 			c := t.tasks.capacity(ctx, j.maxWorkers)
 			c.Disk = t.records.blobs.Free()
@@ -46,6 +53,9 @@ func (r *runner) Capacity() job.Capacity { return r.capacity() }
 
 // Run implements [job.Runner]. Like the local runner, it reports of several failures the first in the tasks' order.
 func (r *runner) Run(ctx context.Context, stage string, tasks []job.Task[proto.Message]) ([]proto.Message, error) {
+	if err := r.sync(); err != nil {
+		return nil, err
+	}
 	r.job.announce(stage, len(tasks))
 	answers, digests := make(chan answer, len(tasks)), make([]string, 0, len(tasks))
 	results := make([]proto.Message, len(tasks))

@@ -26,7 +26,12 @@ import (
 const (
 	pingAfter   = 10 * time.Second // the least that gRPC allows a client
 	pingTimeout = 20 * time.Second
-	bufferSize  = 128 << 10
+)
+
+const (
+	bufferSize = 256 << 10
+	// window is how much a sender may be ahead. gRPC's own starts at 64 KiB, and grows by pings that follow the data.
+	window = 8 << 20
 )
 
 // Reconnect is how soon a broken link is tried again. gRPC's own delay grows to two minutes.
@@ -44,10 +49,10 @@ func Dial(address string, config *tls.Config) (*grpc.ClientConn, error) {
 		return nil, err
 	}
 	return grpc.NewClient("passthrough:///"+address,
-		grpc.WithTransportCredentials(credentials.NewTLS(config)),
+		grpc.WithTransportCredentials(gatheredTLS{credentials.NewTLS(config)}),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingAfter, Timeout: pingTimeout}),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
-		grpc.WithWriteBufferSize(bufferSize),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32), grpc.ForceCodecV2(newCodec())),
+		grpc.WithWriteBufferSize(bufferSize), grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(2*window),
 		grpc.WithNoProxy(), // a site's web proxy does not lead to its compute nodes
 		Reconnect,
 	)
@@ -68,10 +73,10 @@ func NewServer(config *tls.Config, maxMessage int, admit func(ctx context.Contex
 		return admit(ctx, service)
 	}
 	return grpc.NewServer(
-		grpc.Creds(credentials.NewTLS(config)),
+		grpc.Creds(gatheredTLS{credentials.NewTLS(config)}), grpc.ForceServerCodecV2(newCodec()),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingAfter, Timeout: pingTimeout}), Pings,
 		grpc.ConnectionTimeout(pingTimeout), grpc.MaxRecvMsgSize(maxMessage), grpc.MaxConcurrentStreams(1024),
-		grpc.WriteBufferSize(bufferSize),
+		grpc.WriteBufferSize(bufferSize), grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(2*window),
 		grpc.UnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 			if err := check(ctx, info.FullMethod); err != nil {
 				return nil, err

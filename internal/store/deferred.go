@@ -10,7 +10,7 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// Deferred is one task's use of a folder. It syncs blobs in the background, so that no core waits for the disk.
+// Deferred is one task's or job's use of a folder. It syncs blobs in the background, so that no core waits for the disk.
 // A blob is durable, and there for others, only when Sync has returned.
 type Deferred struct {
 	folder  *Folder
@@ -77,5 +77,9 @@ func (d *Deferred) Sync() error {
 	if err := d.placing.Wait(); err != nil {
 		return err
 	}
-	return d.folder.syncNames()
+	if err := d.folder.syncNames(); err != nil {
+		return err
+	}
+	d.placing, d.pending = nil, nil
+	return nil
 }

@@ -2,20 +2,25 @@ package store
 
 import (
 	"fmt"
-	"io"
+	"slices"
 
 	"github.com/connectome/connectome/internal/atomicfile"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// A writer asks for the free space once in this many bytes.
-const spaceCheckInterval = 16 << 20
+const (
+	// A writer asks for the free space once in this many bytes.
+	spaceCheckInterval = 16 << 20
+	// It sets the disk to work once in this many, so that the sync at its end has little to wait for.
+	writebackInterval = 16 * BlockSize
+)
 
 type folderWriter struct {
 	store   *Folder
 	file    atomicfile.File
 	finish  func(atomicfile.File, *pb.Blob) error // nil once it has the file
 	hasher  Hasher
+	flushed int64 // bytes that the disk has been told to write
 	allowed int64 // bytes that may be written before the free space is asked for again
 }
 
@@ -28,8 +33,17 @@ func (w *folderWriter) Write(p []byte) (int, error) {
 		w.allowed = min(free, size+spaceCheckInterval)
 	}
 	w.allowed -= int64(len(p))
-	n, err := io.MultiWriter(w.file, &w.hasher).Write(p)
-	return n, explain(err)
+	for piece := range slices.Chunk(p, 2*BlockSize) { // hashed while it is in the processor's cache
+		if _, err := w.file.Write(piece); err != nil {
+			return 0, explain(err)
+		}
+		_, _ = w.hasher.Write(piece)
+		if w.hasher.size-w.flushed >= writebackInterval {
+			startWriteback(w.file.File, w.flushed, writebackInterval)
+			w.flushed += writebackInterval
+		}
+	}
+	return len(p), nil
 }
 
 func (w *folderWriter) Commit() (*pb.Blob, error) {

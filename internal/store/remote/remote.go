@@ -11,18 +11,16 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/connectome/connectome/internal/rpc"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
-// chunkSize keeps an encoded message within the largest of gRPC's pooled buffers, 1 MiB.
-const chunkSize = 3 * store.BlockSize
-
 // Store is a [store.Durable] behind a [Server]. It tries each call once.
 type Store struct{ service services.BlobServiceClient }
 
-// New returns the store at the other end of conn.
+// New returns the store at the other end of conn, which comes from [rpc.Dial].
 func New(conn grpc.ClientConnInterface) Store { return Store{services.NewBlobServiceClient(conn)} }
 
 // Has implements [store.Durable].
@@ -34,22 +32,27 @@ func (s Store) Has(ctx context.Context, blob *pb.Blob) (bool, error) {
 // Put sends data, unless the store has it.
 func (s Store) Put(ctx context.Context, data []byte) (*pb.Blob, error) {
 	blob := store.Name(data)
+	return blob, s.Send(ctx, blob, data)
+}
+
+// Send is Put for data that has been named.
+func (s Store) Send(ctx context.Context, blob *pb.Blob, data []byte) error {
 	if present, err := s.Has(ctx, blob); present || err != nil {
-		return blob, err
+		return err
 	}
 	w, err := s.create(ctx, blob.GetSize())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer w.Abort()
 	if _, err := w.Write(data); err != nil {
-		return nil, err
+		return err
 	}
 	stored, err := w.Commit()
 	if err == nil && !proto.Equal(stored, blob) {
 		err = fmt.Errorf("blob %s changed while it was being sent", blob.GetDigest())
 	}
-	return stored, err
+	return err
 }
 
 // Read implements [store.Reader].
@@ -61,9 +64,10 @@ func (s Store) Read(ctx context.Context, blob *pb.Blob, offset, length int64, bu
 	if err != nil {
 		return nil, fromStatus(err)
 	}
-	out := buffer[:0]
+	out, received := buffer[:0], buffers.Get().(*rpc.Encoded)
+	defer buffers.Put(received)
 	for {
-		response, err := stream.Recv()
+		chunk, err := receive(stream, &pb.ReadBlobResponse{}, received)
 		if errors.Is(err, io.EOF) && int64(len(out)) == length {
 			return out, nil
 		} else if err != nil {
@@ -72,7 +76,7 @@ func (s Store) Read(ctx context.Context, blob *pb.Blob, offset, length int64, bu
 		if len(out) == 0 { // only now is the length known to be real
 			out = store.Sized(buffer, length)[:0]
 		}
-		out = append(out, response.GetChunk()...)
+		out = append(out, chunk...)
 	}
 }
 

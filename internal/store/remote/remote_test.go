@@ -1,15 +1,16 @@
 package remote
 
 import (
+	"context"
 	"errors"
 	"net"
 	"testing"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
-
+	"github.com/connectome/connectome/internal/certs"
+	"github.com/connectome/connectome/internal/rpc"
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/store/storetest"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
 	"github.com/connectome/connectome/proto/connectome/v1/services"
 )
 
@@ -25,11 +26,21 @@ func TestRemote(t *testing.T) {
 	if err := errors.Join(folderErr, err); err != nil {
 		t.Fatal(err)
 	}
-	server := grpc.NewServer()
+	credentials := t.TempDir()
+	_, ensureErr := certs.Ensure(credentials)
+	id, err := certs.Load(credentials, certs.Coordinator)
+	if err := errors.Join(ensureErr, err); err != nil {
+		t.Fatal(err)
+	}
+	secured, err := id.ServerConfig(certs.Coordinator)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := rpc.NewServer(secured, 4<<20, func(context.Context, string) error { return nil })
 	services.RegisterBlobServiceServer(server, Server{Store: smallDisk{folder}})
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
-	conn, err := grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()))
+	conn, err := rpc.Dial(listener.Addr().String(), id.ClientConfig(certs.Coordinator))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,5 +54,25 @@ func TestRemote(t *testing.T) {
 	server.Stop()
 	if _, err := s.Put(t.Context(), nil); !errors.Is(err, store.ErrUnreachable) {
 		t.Errorf("a stopped server gave %v", err)
+	}
+}
+
+type sent string
+
+func (s sent) RecvMsg(into any) error {
+	*into.(*rpc.Encoded) = rpc.Encoded(s)
+	return nil
+}
+
+func TestFieldsMayComeInAnyOrder(t *testing.T) {
+	const chunk, size = "\x0a\x03abc", "\x10\x07"
+	for _, message := range []sent{chunk + size, size + chunk, "\x0a\x01z" + size + chunk} {
+		var request pb.WriteBlobRequest
+		if got, err := receive(message, &request, new(rpc.Encoded)); err != nil || string(got) != "abc" || request.GetSize() != 7 {
+			t.Errorf("%q gave %q, %d, %v", message, got, request.GetSize(), err)
+		}
+	}
+	if _, err := receive(sent(chunk[:4]), &pb.WriteBlobRequest{}, new(rpc.Encoded)); err == nil {
+		t.Error("a cut message was taken")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/connectome/connectome/internal/rpc"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 	"github.com/connectome/connectome/proto/connectome/v1/services"
@@ -18,7 +19,7 @@ import (
 // MaxBlobSize is the most bytes that one upload may have.
 const MaxBlobSize = 1 << 40
 
-// Server serves a store.
+// Server serves a store, on a server from [rpc.NewServer].
 type Server struct {
 	services.UnimplementedBlobServiceServer
 	Store store.Managed
@@ -35,26 +36,29 @@ func (s Server) HasBlob(ctx context.Context, request *pb.HasBlobRequest) (*pb.Ha
 
 // WriteBlob implements the service.
 func (s Server) WriteBlob(stream services.BlobService_WriteBlobServer) error {
+	received := buffers.Get().(*rpc.Encoded)
+	defer buffers.Put(received)
 	blob, err := store.Fill(stream.Context(), s.Store, func(w io.Writer) error {
 		for size := int64(0); ; {
-			request, err := stream.Recv()
+			var request pb.WriteBlobRequest
+			chunk, err := receive(stream, &request, received)
 			if errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
 				return err
 			}
 			announced := request.GetSize()
-			if max(announced, size+int64(len(request.GetChunk()))) > MaxBlobSize {
+			if max(announced, size+int64(len(chunk))) > MaxBlobSize {
 				return status.Errorf(codes.ResourceExhausted, "a blob may have at most %s", humanize.IBytes(MaxBlobSize))
 			}
 			if announced > 0 && announced-size > s.Store.Free() {
 				return status.Errorf(codes.ResourceExhausted, "%v: the coordinator's store has room for %s, and not for %s",
 					store.ErrFull, humanize.IBytes(uint64(s.Store.Free())), humanize.IBytes(uint64(announced)))
 			}
-			if _, err := w.Write(request.GetChunk()); err != nil {
+			if _, err := w.Write(chunk); err != nil {
 				return err
 			}
-			size += int64(len(request.GetChunk()))
+			size += int64(len(chunk))
 		}
 	})
 	if err != nil {
@@ -73,10 +77,17 @@ func (s Server) ReadBlob(request *pb.ReadBlobRequest, stream services.BlobServic
 	if err := errors.Join(store.CheckName(blob), store.CheckRange(blob, offset, length)); err != nil {
 		return status.Error(codes.InvalidArgument, err.Error())
 	}
-	const span = 8 * chunkSize // whole blocks, so that none is verified twice
-	buffer := make([]byte, min(length, span))
+	// A span is whole blocks, so that none is verified twice. A folder's is short, so that it stays in the processor's
+	// cache and the caller gets the first at once. Any other costs a request.
+	span := int64(8 * chunkSize)
+	if _, local := s.Store.(*store.Folder); local {
+		span = chunkSize
+	}
+	buffer := buffers.Get().(*rpc.Encoded)
+	defer buffers.Put(buffer)
+	*buffer = store.Sized(*buffer, min(length, span))
 	for end := offset + length; offset < end; {
-		data, err := s.Store.Read(stream.Context(), blob, offset, min(end-offset, span-offset%store.BlockSize), buffer)
+		data, err := s.Store.Read(stream.Context(), blob, offset, min(end-offset, span-offset%store.BlockSize), *buffer)
 		if err != nil {
 			return Status(err)
 		}
