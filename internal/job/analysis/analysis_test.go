@@ -336,25 +336,25 @@ func TestGolden(t *testing.T) {
 		}
 	}
 	for want, spec := range map[string]func(store.Store) proto.Message{
-		"3983db79 -> 744b3d46": correlate(pb.Measure_MEASURE_PEARSON),
-		"3ac7fdfd -> 045ca451": correlate(pb.Measure_MEASURE_SPEARMAN),
-		"26ff4613 -> e263bc69": correlate(pb.Measure_MEASURE_PARTIAL),
-		"0bba9801 -> 314b44e9": correlate(pb.Measure_MEASURE_MUTUAL_INFORMATION),
-		"bad0c05f -> 603234f9": func(s store.Store) proto.Message { return &pb.GraphVectorTask{Graph: graph(s, 0)} },
-		"41e22742 -> 08767ee4": func(s store.Store) proto.Message {
+		"eca0d0f2 -> a38db8dd": correlate(pb.Measure_MEASURE_PEARSON),
+		"c1d9fd52 -> e16da237": correlate(pb.Measure_MEASURE_SPEARMAN),
+		"00bc8fee -> a61182ec": correlate(pb.Measure_MEASURE_PARTIAL),
+		"1171130c -> 1fd9d040": correlate(pb.Measure_MEASURE_MUTUAL_INFORMATION),
+		"ab6a99b3 -> 83be5bb9": func(s store.Store) proto.Message { return &pb.GraphVectorTask{Graph: graph(s, 0)} },
+		"b7b38275 -> 8a347378": func(s store.Store) proto.Message {
 			return &pb.GradientTask{Graph: graph(s, 0), Target: graph(s, 1)}
 		},
-		"63f42524 -> cc6f4e5b": func(s store.Store) proto.Message {
+		"326af366 -> 6f4686da": func(s store.Store) proto.Message {
 			return &pb.MixedTrialsTask{Mixture: mixture(s), K: 2, Starts: []int64{0, 1}}
 		},
-		"22585648 -> 30e738af": func(s store.Store) proto.Message { return &pb.CentroidTask{Mixture: mixture(s)} },
-		"aea720fa -> c975340b": func(s store.Store) proto.Message {
+		"b70f1586 -> 3266361f": func(s store.Store) proto.Message { return &pb.CentroidTask{Mixture: mixture(s)} },
+		"de049ae2 -> 2665cabf": func(s store.Store) proto.Message {
 			return &pb.TrialsTask{Costs: costs(s), Euclidean: true, K: 4, Seeds: []uint64{1, 2, 3}}
 		},
-		"f41d2221 -> 43027620": func(s store.Store) proto.Message {
+		"f8e0d032 -> d4a8ce70": func(s store.Store) proto.Message {
 			return &pb.TrialsTask{Costs: costs(s), K: 4, Seeds: []uint64{1, 2, 3}}
 		},
-		"e89379db -> cdc908e2": func(s store.Store) proto.Message {
+		"cf70a258 -> cdc908e2": func(s store.Store) proto.Message {
 			return &pb.PermutationTask{SquaredDistances: costs(s), Design: &pb.Design{Groups: strings.Split("aaaabbbbcccc", "")}, Count: 500, Seed: 1}
 		},
 	} {
