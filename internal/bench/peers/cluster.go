@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -13,6 +14,18 @@ import (
 func init() {
 	areas["cluster-tasks"] = compareTrivialTasks
 	areas["cluster-demo"] = compareDemo
+	areas["cluster-start"] = compareStarts
+}
+
+// compareStarts starts two workers, lists them and stops them.
+func compareStarts(b *bench) {
+	ours, output := b.command(3, "up", "--workers=2", "--certs=certs", "--", *binary, "workers", "--json")
+	var listed struct{ Workers []any }
+	check(json.Unmarshal(output, &listed))
+	rival[any](b, 1, "cluster.start_and_list")
+	theirs, count := timeRival[float64](b, 1, "cluster.start_and_list")
+	agree("the workers", float64(len(listed.Workers)), count, 0)
+	b.reportCluster("`up` with two workers, `workers`, and the stop", "Dask", ours, theirs, 0)
 }
 
 // compareTrivialTasks gives each side two worker processes of one slot. Only our side has TLS and syncs each completion.

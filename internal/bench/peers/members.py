@@ -2,7 +2,7 @@
 
 import itertools
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 from pathlib import Path
@@ -44,7 +44,7 @@ def write_layers(count: int, samples: int, first: int, second: int) -> None:
         safetensors.numpy.save_file(layers, folder / f"m{m:04}.safetensors")
 
 
-def in_parallel(function: Callable[..., Any], items: Any) -> list[Any]:
+def in_parallel(function: Callable[..., Any], items: Iterable[Any]) -> list[Any]:
     with ThreadPoolExecutor(cpu_count()) as pool:
         return list(pool.map(function, items))
 
@@ -89,7 +89,7 @@ def persistence_image(bars: Array) -> Array:
     return np.ravel(np.diff(ndtr(ends - bars[:, 0]), axis=0) * lives @ np.diff(ndtr(ends - lives), axis=0).T)
 
 
-def between_diagrams(method: str) -> Any:
+def between_diagrams(method: str) -> list[float]:
     diagrams = in_parallel(lambda path: graphs.loops(np.load(path)), sorted(Path("members").iterdir()))
     pairs = itertools.combinations(diagrams, 2)
     match method:
@@ -101,7 +101,7 @@ def between_diagrams(method: str) -> Any:
             return rips.RIVALS["sliced Wasserstein"]["GUDHI"](diagrams)
         case "hk":
             return rips.RIVALS["heat kernel"]["GUDHI"](diagrams)
-    return pdist([persistence_image(bars) for bars in diagrams])
+    return list(pdist([persistence_image(bars) for bars in diagrams]))
 
 
 VECTORS: dict[str, Callable[[], Array]] = {
@@ -163,7 +163,7 @@ def mixed_clusters(mix: float) -> float:
         return np.r_[np.sqrt(1 - mix) * graph, np.sqrt(mix) * graph[order]].astype(np.float32)
 
     def trial(seed: int) -> float:
-        centres, before = points[np.random.default_rng(seed).choice(len(points), GROUPS, replace=False)], None
+        centres, before = points[np.random.default_rng(seed).choice(len(points), GROUPS, replace=False)], np.empty(0)
         for _ in range(100):
             costs = norms[:, None] - 2 * points @ centres.T + np.einsum("ij,ij->i", centres, centres)
             nearest = costs.argmin(1)
