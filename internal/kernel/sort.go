@@ -41,6 +41,9 @@ type sortKernels struct {
 	// It writes those below the pivot up from left, and the rest down from the end of the vector at right, and
 	// counts the former. It may spoil a vector beyond each, unless the two meet exactly.
 	split func(src, left, right *byte, n, step int, pivot float64) int
+	// merge writes the least block of the values in a block of a and one of b, both ascending.
+	// It counts those of a. A block is mergeVectors long.
+	merge func(dst, a, b *byte) int
 	// networks[i] sorts up to 2<<i vectors, and but for the first, more than half as many.
 	networks []networkKernel
 	// repeat, which may be missing, writes the value whose bits are first+i counts[i] times, for each i below n.

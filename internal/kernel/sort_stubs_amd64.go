@@ -6,6 +6,9 @@ package kernel
 func splitAVX2F32(src *byte, left *byte, right *byte, n int, step int, pivot float64) int
 
 //go:noescape
+func mergeAVX2F32(dst *byte, a *byte, b *byte) int
+
+//go:noescape
 func network2AVX2F32(dst *byte, src *byte, n int)
 
 //go:noescape
@@ -18,6 +21,9 @@ func network8AVX2F32(dst *byte, src *byte, n int)
 func splitAVX2F64(src *byte, left *byte, right *byte, n int, step int, pivot float64) int
 
 //go:noescape
+func mergeAVX2F64(dst *byte, a *byte, b *byte) int
+
+//go:noescape
 func network2AVX2F64(dst *byte, src *byte, n int)
 
 //go:noescape
@@ -28,6 +34,9 @@ func network8AVX2F64(dst *byte, src *byte, n int)
 
 //go:noescape
 func splitAVX512F32(src *byte, left *byte, right *byte, n int, step int, pivot float64) int
+
+//go:noescape
+func mergeAVX512F32(dst *byte, a *byte, b *byte) int
 
 //go:noescape
 func repeatAVX512F32(dst *byte, counts *uint16, n int, first int)
@@ -46,6 +55,9 @@ func network16AVX512F32(dst *byte, src *byte, n int)
 
 //go:noescape
 func splitAVX512F64(src *byte, left *byte, right *byte, n int, step int, pivot float64) int
+
+//go:noescape
+func mergeAVX512F64(dst *byte, a *byte, b *byte) int
 
 //go:noescape
 func network2AVX512F64(dst *byte, src *byte, n int)

@@ -70,6 +70,31 @@ func testSort[T Float](t *testing.T) {
 	}
 }
 
+func TestMerge(t *testing.T) {
+	testMerge[float32](t)
+	testMerge[float64](t)
+}
+
+func testMerge[T Float](t *testing.T) {
+	lengths := []int{0, 1, 31, 32, 127, 128, 129, 1000, 4099}
+	for i, input := range sortInputs {
+		for _, m := range lengths {
+			for _, n := range lengths {
+				a, b := drawn[T](m, input.draw), drawn[T](n, sortInputs[(i+m%2)%len(sortInputs)].draw)
+				slices.Sort(a)
+				slices.Sort(b)
+				want := slices.Sorted(slices.Values(slices.Concat(a, b)))
+				for level := range Levels {
+					got := make([]T, m+n+1)
+					if Merge(got, a, b); !slices.Equal(got[:m+n], want) || got[m+n] != 0 {
+						t.Fatalf("%v, %T, %d and %d %s values: wrong order", level, got, m, n, input.name)
+					}
+				}
+			}
+		}
+	}
+}
+
 func BenchmarkSort(b *testing.B) {
 	benchmarkSort[float32](b)
 	benchmarkSort[float64](b)

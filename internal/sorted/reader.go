@@ -8,9 +8,16 @@ import (
 	"github.com/connectome/connectome/internal/kernel"
 )
 
+// maxPaired is the most runs that are merged in pairs. The pieces of more are sorted, which needs one buffer and no rounds.
+const maxPaired = 16
+
 // ReaderMemory returns the most bytes that a [Reader] holds for so many runs, of count values and size bytes in all.
 func ReaderMemory(runs int, count, size int64) int64 {
-	return min(size, int64(runs)*readSize(runs)) + int64(runs)*maxPackedBlock + 16*min(count, int64(runs)*BlockLength) + 16*Blocks(count)
+	held := 2 * min(count, int64(runs)*BlockLength)
+	if runs > 1 && runs <= maxPaired {
+		held += held / 2
+	}
+	return min(size, int64(runs)*readSize(runs)) + int64(runs)*maxPackedBlock + 8*held + 16*Blocks(count)
 }
 
 // Reader yields the values of some runs in ascending order, as float64, less some removed ones.
@@ -18,7 +25,10 @@ type Reader[T kernel.Float] struct {
 	runs    []*runReader[T]
 	removed []T
 	// ready is merged, but still holds the removed values.
-	ready, merged []T
+	ready []T
+	// These are kept from one merge to the next.
+	pieces        [][]T
+	merged, spare []T
 }
 
 // NewReader starts at rank. Each of removed, which is ascending, takes one equal value out of the runs.
@@ -84,7 +94,6 @@ func countUpTo[T kernel.Float](values []T, limit T) int {
 }
 
 // merge sets ready to some next values. It takes from each run up to a bound that none of the unread values is below.
-// Sorting those within the cache is faster than merging them one by one.
 func (r *Reader[T]) merge() error {
 	least, bound := T(math.Inf(1)), T(math.Inf(1))
 	for _, run := range r.runs {
@@ -98,18 +107,50 @@ func (r *Reader[T]) merge() error {
 	if len(r.runs) == 1 {
 		r.ready, r.runs[0].pending = r.runs[0].pending, nil
 	} else {
-		r.merged = r.merged[:0]
+		r.pieces = r.pieces[:0]
 		for _, run := range r.runs {
 			n := countUpTo(run.pending[:min(len(run.pending), BlockLength)], bound)
-			r.merged, run.pending = append(r.merged, run.pending[:n]...), run.pending[n:]
+			r.pieces, run.pending = append(r.pieces, run.pending[:n]), run.pending[n:]
 		}
-		kernel.SortWithin(r.merged, least, bound)
-		r.ready = r.merged
+		r.ready = r.joinPieces(least, bound)
 	}
 	if len(r.ready) == 0 {
 		return errors.New("the sorted runs end early")
 	}
 	return nil
+}
+
+// joinPieces returns the pieces' values, which lie from low to high, in order.
+func (r *Reader[T]) joinPieces(low, high T) []T {
+	count := totalLength(r.pieces)
+	r.merged = slices.Grow(r.merged[:0], count)
+	if n := len(r.pieces); n > 1 && n <= maxPaired {
+		r.spare = slices.Grow(r.spare[:0], count)
+		return mergePairs(r.merged[:count], r.spare[:count], r.pieces)
+	}
+	for _, piece := range r.pieces {
+		r.merged = append(r.merged, piece...)
+	}
+	kernel.SortWithin(r.merged, low, high)
+	return r.merged
+}
+
+// mergePairs returns the values of the pieces in order, in dst unless there is only one.
+func mergePairs[T kernel.Float](dst, spare []T, pieces [][]T) []T {
+	if len(pieces) == 1 {
+		return pieces[0]
+	}
+	first, second := pieces[:len(pieces)/2], pieces[len(pieces)/2:]
+	n := totalLength(first)
+	kernel.Merge(dst, mergePairs(spare[:n], dst[:n], first), mergePairs(spare[n:], dst[n:], second))
+	return dst
+}
+
+func totalLength[T kernel.Float](pieces [][]T) (n int) {
+	for _, piece := range pieces {
+		n += len(piece)
+	}
+	return n
 }
 
 // next returns up to limit values, and perhaps none.

@@ -110,6 +110,17 @@ func (t target) where(a reg.Register, predicate operand.U8, b operand.Op) reg.Re
 	return lanes
 }
 
+// laneSet returns the outcome of a comparison as one bit a lane.
+func (t target) laneSet(lanes reg.Register) reg.GPVirtual {
+	set := build.GP64()
+	if t.avx512 {
+		build.KMOVW(lanes, set.As32())
+	} else {
+		pick(t, build.VMOVMSKPS, build.VMOVMSKPD)(lanes, set.As32())
+	}
+	return set
+}
+
 // replace sets the given lanes of dst to those of src.
 func (t target) replace(dst, lanes, src reg.Register) {
 	if t.avx512 {
