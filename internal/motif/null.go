@@ -9,8 +9,12 @@ import (
 // DefaultSweeps is more than the 3 of FANMOD, which makes each network from the last, where we start from the real one.
 const DefaultSweeps = 10
 
-// tries is how many partners an edge is offered in one sweep.
-const tries = 3
+const (
+	// tries is how many partners an edge is offered in one sweep.
+	tries = 3
+	// mostOffers is how many partners are drawn at once.
+	mostOffers = 32
+)
 
 // A shuffler makes random networks by FANMOD's rule: u→v and x→y become u→y and x→v, if the four nodes differ and the new
 // pairs are not joined in any way. Only links of one group swap, so each node keeps its number of links in each group.
@@ -60,9 +64,9 @@ type Swaps struct{ Tried, Made uint64 }
 
 // shuffle returns a random network, made from the real one by that many sweeps over its links.
 func (s *shuffler) shuffle(sweeps int, rng *rand.Rand, swaps *Swaps) []link {
-	links, joined := slices.Clone(s.grouped), newPairSet(len(s.kinds), len(s.grouped))
+	links, joined := slices.Clone(s.grouped), newPairSet(s.starts)
 	for _, l := range links {
-		joined.flip(l.u, l.v)
+		joined.add(l.u, l.v)
 	}
 	groups := make([][]link, len(s.groups))
 	for g, bounds := range s.groups {
@@ -81,24 +85,53 @@ func (s *shuffler) shuffle(sweeps int, rng *rand.Rand, swaps *Swaps) []link {
 	return links
 }
 
+// An offer is a partner for a swap, numbered among the other links of the group, and whether to turn it round first.
+type offer struct {
+	partner int
+	turned  bool
+}
+
+// drawOffers fills offers for the links from first on. It fetches what the swaps will read, so that the waits overlap.
+func drawOffers(offers []offer, group []link, first int, symmetric bool, joined *pairSet, rng *rand.Rand) []offer {
+	for i := range offers {
+		offers[i] = offer{rng.IntN(len(group) - 1), symmetric && rng.Uint64()&1 == 1}
+	}
+	if joined.lists != nil {
+		var sum int32 // a store between these loads would make each wait for the last
+		for _, o := range offers {
+			sum += group[o.partner].v + group[o.partner+1].u
+		}
+		for i, o := range offers {
+			sum += joined.touch(group[first+i]) + joined.touch(group[o.partner+oneIf(o.partner >= first+i)])
+		}
+		joined.touched = sum
+	}
+	return offers
+}
+
 func sweep(group []link, symmetric bool, joined *pairSet, rng *rand.Rand, swaps *Swaps) {
+	var drawn [mostOffers]offer
+	var offers []offer
 	for i := range group {
 		for range tries {
-			j := rng.IntN(len(group) - 1)
-			a, b := &group[i], &group[j+oneIf(j >= i)]
-			if symmetric && rng.Uint64()&1 == 1 {
+			if len(offers) == 0 { // each link takes one at least, so none is left over
+				offers = drawOffers(drawn[:min(mostOffers, len(group)-i)], group, i, symmetric, joined, rng)
+			}
+			a, b := &group[i], &group[offers[0].partner+oneIf(offers[0].partner >= i)]
+			if offers[0].turned {
 				b.u, b.v = b.v, b.u
 			}
+			offers = offers[1:]
 			swaps.Tried++
 			// If the links share a source or a target, the new pairs are the old ones, and so joined.
 			if a.u == b.v || a.v == b.u || joined.has(a.u, b.v) || joined.has(b.u, a.v) {
 				continue
 			}
-			joined.flip(a.u, a.v)
-			joined.flip(b.u, b.v)
+			joined.remove(a.u, a.v)
+			joined.remove(b.u, b.v)
 			a.v, b.v = b.v, a.v
-			joined.flip(a.u, a.v)
-			joined.flip(b.u, b.v)
+			joined.add(a.u, a.v)
+			joined.add(b.u, b.v)
 			swaps.Made++
 			break
 		}

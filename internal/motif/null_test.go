@@ -112,19 +112,21 @@ func TestWhatSwapsCannotChangeIsNotSignificant(t *testing.T) {
 }
 
 func TestSparsePairSetAgreesWithAMap(t *testing.T) {
-	const nodes, most = 1000, 21
-	rng, s, want := rand.New(rand.NewPCG(9, 9)), newPairSet(nodes, most), map[[2]int32]bool{}
+	const degree = 8 // which the pairs below can reach
+	starts := make([]int32, 5000)
+	for node := range starts {
+		starts[node] = degree * int32(node)
+	}
+	rng, s, want := rand.New(rand.NewPCG(9, 9)), newPairSet(starts), map[[2]int32]bool{}
 	for range 20_000 {
-		pair := [2]int32{rng.Int32N(8), 8 + rng.Int32N(8)}
+		pair := [2]int32{rng.Int32N(degree), degree + rng.Int32N(degree)}
 		if s.bits != nil || s.has(pair[1], pair[0]) != want[pair] {
 			t.Fatalf("the set is wrong about %v", pair)
 		}
-		if want[pair] {
-			delete(want, pair)
-			s.flip(pair[0], pair[1])
-		} else if len(want) < most {
-			want[pair] = true
-			s.flip(pair[0], pair[1])
+		if want[pair] = !want[pair]; want[pair] {
+			s.add(pair[0], pair[1])
+		} else {
+			s.remove(pair[1], pair[0])
 		}
 	}
 }

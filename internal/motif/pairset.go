@@ -1,66 +1,71 @@
 package motif
 
-import "math/bits"
+import "slices"
 
-// A pairSet holds unordered pairs of different nodes: in a bit matrix, unless that would be far larger than a hash table.
-// Swaps are nearly all the work on a large sparse graph, and with Go's map they take several times as long.
+// A pairSet holds unordered pairs of different nodes, at most as many of each node as its degree. Swaps are nearly all
+// the work on a large sparse graph, and wait for memory, so it takes whichever of two forms stays in the caches.
 type pairSet struct {
 	nodes uint64
 	bits  []uint64
-	// slots is a hash table with linear probing. No pair has index 0, which marks a free slot.
-	slots []uint64
-	shift uint
+	// lists has, from starts[node]+node on, a count and then the node's lesser partners. Nodes are numbered by falling
+	// degree, so even a hub's list is short.
+	lists, starts []int32
+	// touched keeps the compiler from dropping loads that only warm the cache.
+	touched int32
 }
 
-func newPairSet(nodes, pairs int) *pairSet {
-	if words := nodes*nodes/64 + 1; words <= 32*pairs {
+// newPairSet takes the running sums of the degrees.
+func newPairSet(starts []int32) *pairSet {
+	const cachedWords, longList = 1 << 16, 64
+	nodes := len(starts) - 1
+	ends := int(starts[nodes])
+	if words := nodes*nodes/64 + 1; words <= cachedWords || (words <= 16*ends && ends >= longList*nodes) {
 		return &pairSet{nodes: uint64(nodes), bits: make([]uint64, words)}
 	}
-	size := uint(bits.Len(uint(3 * pairs)))
-	return &pairSet{nodes: uint64(nodes), slots: make([]uint64, 1<<size), shift: 64 - size}
+	return &pairSet{lists: make([]int32, ends+nodes), starts: starts}
 }
 
-// index is the same for both orders of a pair. It is written without a branch, which would go wrong half the time.
-func (s *pairSet) index(u, v int32) uint64 {
+// ordered is written without a branch, which would go wrong half the time.
+func ordered(u, v int32) (lesser, greater int32) {
 	excess := (u - v) &^ ((u - v) >> 31)
-	return uint64(u-excess)*s.nodes + uint64(v+excess)
-}
-
-func (s *pairSet) home(index uint64) int { return int(index * golden >> (s.shift & 63)) }
-
-// find returns the slot that holds index, or the free one where it belongs.
-func (s *pairSet) find(index uint64) int {
-	at := s.home(index)
-	for s.slots[at] != index && s.slots[at] != 0 {
-		at = (at + 1) & (len(s.slots) - 1)
-	}
-	return at
+	return u - excess, v + excess
 }
 
 func (s *pairSet) has(u, v int32) bool {
-	i := s.index(u, v)
-	if s.bits != nil {
+	if u, v = ordered(u, v); s.bits != nil {
+		i := uint64(u)*s.nodes + uint64(v)
 		return s.bits[i/64]>>(i%64)&1 != 0
 	}
-	return s.slots[s.find(i)] != 0
+	list := s.lists[s.starts[v]+v:]
+	return slices.Contains(list[1:1+list[0]], u)
 }
 
 func (s *pairSet) flip(u, v int32) {
-	i := s.index(u, v)
-	if s.bits != nil {
-		s.bits[i/64] ^= 1 << (i % 64)
+	i := uint64(u)*s.nodes + uint64(v)
+	s.bits[i/64] ^= 1 << (i % 64)
+}
+
+// touch reads from the lists of both ends.
+func (s *pairSet) touch(l link) int32 { return s.lists[s.starts[l.u]+l.u] + s.lists[s.starts[l.v]+l.v] }
+
+// add takes a pair that is absent.
+func (s *pairSet) add(u, v int32) {
+	if u, v = ordered(u, v); s.bits != nil {
+		s.flip(u, v)
 		return
 	}
-	hole, mask := s.find(i), len(s.slots)-1
-	if s.slots[hole] == 0 {
-		s.slots[hole] = i
+	list := s.lists[s.starts[v]+v:]
+	list[0]++
+	list[list[0]] = u
+}
+
+// remove takes a pair that is present.
+func (s *pairSet) remove(u, v int32) {
+	if u, v = ordered(u, v); s.bits != nil {
+		s.flip(u, v)
 		return
 	}
-	// Later entries move into the hole, unless that lies before their home.
-	for at := (hole + 1) & mask; s.slots[at] != 0; at = (at + 1) & mask {
-		if (at-s.home(s.slots[at]))&mask >= (at-hole)&mask {
-			s.slots[hole], hole = s.slots[at], at
-		}
-	}
-	s.slots[hole] = 0
+	list := s.lists[s.starts[v]+v:]
+	list[1+slices.Index(list[1:], u)] = list[list[0]]
+	list[0]--
 }
