@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zip"
+	"github.com/klauspost/compress/zlib"
 )
 
 // testdata/write.py made the files of testdata/written from these.
@@ -187,9 +189,31 @@ func TestDamageIsFoundByChecksums(t *testing.T) {
 	data := must(os.ReadFile(written("matrix-stored.npz")))
 	data[bytes.Index(data, []byte("\x93NUMPY"))+140] ^= 1
 	expectRefusal(t, save(t, "m.npz", data), "damaged")
+	data = must(os.ReadFile(written("matrix-deflated.npz")))
+	data[bytes.Index(data, []byte("PK\x01\x02"))+16] ^= 1
+	expectRefusal(t, save(t, "m.npz", data), "checksum")
 	data = must(os.ReadFile(written("matrix-deflated.mat")))
 	data[len(data)-1] ^= 1
 	expectRefusal(t, save(t, "m.mat", data), "damaged")
+}
+
+func TestChecksumsCoverSeveralParts(t *testing.T) {
+	want := []byte(strings.Repeat(rand.Text(), 5*partSize/52))
+	if checksum(want) != crc32.ChecksumIEEE(want) {
+		t.Error("the CRC of the parts is not that of the whole")
+	}
+	var stream bytes.Buffer
+	w := zlib.NewWriter(&stream)
+	must(w.Write(want))
+	must(0, w.Close())
+	if got, err := unzlib(stream.Bytes(), len(want)); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("got %d bytes of %d, and the error %v", len(got), len(want), err)
+	}
+	for _, claimed := range []int{len(want) - 100, len(want) + 1} {
+		if _, err := unzlib(stream.Bytes(), claimed); err == nil {
+			t.Errorf("%d bytes passed for %d", len(want), claimed)
+		}
+	}
 }
 
 func npyHeader(shape ...int) []byte {

@@ -146,8 +146,7 @@ func (f *File) readMAT(data []byte) error {
 
 // decompress returns the one element inside a compressed one. It inflates only enough to describe it.
 func (s *matStream) decompress() (tag uint32, element *matStream, err error) {
-	open := func() (io.Reader, error) { return zlib.NewReader(bytes.NewReader(s.head)) }
-	r, err := open()
+	r, err := zlib.NewReader(bytes.NewReader(s.head))
 	if err != nil {
 		return 0, nil, errMATDamaged
 	}
@@ -159,13 +158,7 @@ func (s *matStream) decompress() (tag uint32, element *matStream, err error) {
 	if err := checkInflated(uint64(size), s.size); err != nil {
 		return 0, nil, err
 	}
-	inner := matStream{order: s.order, head: head, size: size, load: sync.OnceValues(func() ([]byte, error) {
-		r, err := open()
-		if err != nil {
-			return nil, err
-		}
-		return inflate(r, size)
-	})}
+	inner := matStream{order: s.order, head: head, size: size, load: sync.OnceValues(func() ([]byte, error) { return unzlib(s.head, size) })}
 	return inner.next()
 }
 

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"path"
+	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/zip"
 )
@@ -62,11 +65,29 @@ func (z archive) npy(entry *zip.File) (*Array, error) {
 	defer func() { _ = r.Close() }()
 	return npyArray(r, size, func() ([]byte, error) {
 		data, err := load()
-		if err == nil && entry.Method == zip.Store && crc32.ChecksumIEEE(data) != entry.CRC32 {
-			err = fmt.Errorf("it is damaged: %w", zip.ErrChecksum)
+		if err == nil && entry.Method == zip.Store && checksum(data) != entry.CRC32 {
+			err = errChecksum
 		}
 		return data, err
 	})
+}
+
+// checksum returns the CRC-32 of mapped bytes. Their page faults cost as much as it does, so another core takes those of the part ahead.
+func checksum(data []byte) (sum uint32) {
+	for len(data) > partSize {
+		part, rest := data[:partSize], data[partSize:]
+		var aside sync.WaitGroup
+		aside.Go(func() {
+			var seen byte
+			for at := 0; at < min(partSize, len(rest)); at += pageSize {
+				seen |= rest[at]
+			}
+			runtime.KeepAlive(seen)
+		})
+		sum, data = crc32.Update(sum, crc32.IEEETable, part), rest
+		aside.Wait()
+	}
+	return crc32.Update(sum, crc32.IEEETable, data)
 }
 
 // open checks an entry's size, and returns how to get its bytes: in place, unless they are compressed.
@@ -89,6 +110,6 @@ func (z archive) open(entry *zip.File) (size int, load func() ([]byte, error), e
 			return nil, err
 		}
 		defer func() { _ = r.Close() }()
-		return inflate(r, size)
+		return inflate(r, size, io.Discard) // r verifies the checksum
 	}, nil
 }
