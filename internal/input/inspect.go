@@ -206,8 +206,8 @@ func (found *Inspection) readMatrix(a *arrayio.Array, graph, single bool) error 
 	}
 	found.Gaps, found.Negatives, found.Asymmetry = s.gaps, s.negatives, symmetry.Mismatch(worst)
 	found.Triangle = [...]string{upperTriangle: "upper", lowerTriangle: "lower", bothTriangles: ""}[s.filled]
-	if s.least <= s.most {
-		found.Min, found.Max = s.least, s.most
+	if least, most := slices.Min(s.lows), slices.Max(s.highs); least <= most {
+		found.Min, found.Max = least, most
 	}
 	if s.gaps > 0 {
 		found.FirstGap = &Cell{s.firstGap[0] + 1, s.firstGap[1] + 1}

@@ -200,14 +200,17 @@ func (d *draft) nameByLabels() (err error) {
 // activationDrafts joins layers side by side, for each member that they hold.
 func (o Options) activationDrafts(base draft, arrays []*arrayio.Array) ([]*draft, error) {
 	layers := make([][]*arrayio.Array, len(arrays))
+	err := arrayio.Parallel(len(arrays), func(i int) error { // each layer may have to be inflated
+		roles, err := o.activationRoles(arrays[i], len(arrays) > 1)
+		if err == nil {
+			layers[i], err = unstack(arrays[i], roles)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
 	for i, a := range arrays {
-		roles, err := o.activationRoles(a, len(arrays) > 1)
-		if err != nil {
-			return nil, err
-		}
-		if layers[i], err = unstack(a, roles); err != nil {
-			return nil, err
-		}
 		first, this := layers[0], layers[i]
 		switch {
 		case len(this) != len(first):
@@ -224,7 +227,6 @@ func (o Options) activationDrafts(base draft, arrays []*arrayio.Array) ([]*draft
 	drafts := make([]*draft, len(layers[0]))
 	for i := range drafts {
 		d := base.member(i, len(drafts))
-		var err error
 		if d.values, err = join(d.origin, each(layers, func(l []*arrayio.Array) *arrayio.Array { return l[i] }), 1); err != nil {
 			return nil, err
 		}

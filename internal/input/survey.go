@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"runtime"
+	"slices"
 
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/symmetry"
@@ -30,16 +32,14 @@ type survey struct {
 	gaps      int
 	firstGap  [2]int
 	negatives int
-	least     float64
-	most      float64
 	// Each node's extremes. The least is above the most if the node has only gaps.
 	lows, highs []float64
 }
 
 func (s *survey) isMissing(node int) bool { return s.lows[node] > s.highs[node] }
 
-// surveyBand is about how many values are converted at a time.
-const surveyBand = 1 << 16
+// surveyBand is about how many values are converted at a time: few enough to stay in the cache.
+const surveyBand = 1 << 13
 
 // forRows calls visit with each row of a matrix, whatever its type, in bounded memory. It stops when visit returns false.
 func forRows(a *arrayio.Array, visit func(i int, row []float64) bool) error {
@@ -86,66 +86,91 @@ func findTriangles(a *arrayio.Array) (triangles, error) {
 	return notZero & notNaN, err
 }
 
-// surveyMatrix reads a graph, or activations.
+// surveyMatrix reads a graph or activations, a share of the rows on each core.
 func surveyMatrix(a *arrayio.Array, graph bool) (s *survey, err error) {
-	nodes := a.Shape[1]
-	s = &survey{filled: bothTriangles, least: math.Inf(1), most: math.Inf(-1)}
+	const leastShare = 1 << 18
+	filled, rows := bothTriangles, a.Shape[0]
 	if graph {
-		if s.filled, err = findTriangles(a); err != nil {
+		if filled, err = findTriangles(a); err != nil {
 			return nil, err
 		}
 	}
-	if err := arrayio.Reserve(16 * nodes); err != nil {
+	shares := make([]*survey, min(runtime.GOMAXPROCS(0), rows, 1+a.Len()/leastShare))
+	if err := arrayio.Reserve(16 * a.Shape[1] * len(shares)); err != nil {
 		return nil, fmt.Errorf("%s: %w", a.Name, err)
 	}
-	s.lows, s.highs = make([]float64, nodes), make([]float64, nodes)
-	for j := range nodes {
-		s.lows[j], s.highs[j] = s.least, s.most
-	}
-	err = forRows(a, func(i int, row []float64) bool {
-		if !graph {
-			s.addRun(i, 0, row)
-			return true
-		}
-		for _, run := range [][2]int{{0, i}, {i + 1, nodes}} {
-			if run[0] < run[1] && s.filled.has(i, run[0]) {
-				low, high := s.addRun(i, run[0], row[run[0]:run[1]])
-				s.lows[i], s.highs[i] = min(s.lows[i], low), max(s.highs[i], high)
+	err = arrayio.Parallel(len(shares), func(k int) error {
+		top, share := k*rows/len(shares), newSurvey(a.Shape[1], filled)
+		shares[k] = share
+		return forRows(a.Slice(0, top, (k+1)*rows/len(shares)), func(i int, row []float64) bool {
+			if graph {
+				share.addEdges(top+i, row)
+			} else {
+				share.addRun(top+i, 0, row)
 			}
-		}
-		return true
+			return true
+		})
 	})
-	return s, err
+	if err != nil {
+		return nil, err
+	}
+	for _, later := range shares[1:] {
+		shares[0].merge(later)
+	}
+	return shares[0], nil
 }
 
-// addRun takes in part of a row, and returns its extremes.
-func (s *survey) addRun(row, column int, values []float64) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
+func newSurvey(nodes int, filled triangles) *survey {
+	return &survey{filled: filled, lows: slices.Repeat([]float64{math.Inf(1)}, nodes), highs: slices.Repeat([]float64{math.Inf(-1)}, nodes)}
+}
+
+func (s *survey) merge(later *survey) {
+	if s.gaps == 0 {
+		s.firstGap = later.firstGap
+	}
+	s.gaps, s.negatives = s.gaps+later.gaps, s.negatives+later.negatives
+	for node := range s.lows {
+		s.lows[node], s.highs[node] = min(s.lows[node], later.lows[node]), max(s.highs[node], later.highs[node])
+	}
+}
+
+// addEdges takes in a row of a graph, where a weight counts for both of its nodes.
+func (s *survey) addEdges(node int, row []float64) {
+	low, high := s.lows[node], s.highs[node]
+	for _, run := range [][2]int{{0, node}, {node + 1, len(row)}} {
+		if run[0] == run[1] || !s.filled.has(node, run[0]) {
+			continue
+		}
+		s.addRun(node, run[0], row[run[0]:run[1]])
+		for _, x := range row[run[0]:run[1]] {
+			if (x < low || x > high) && isFinite(x) {
+				low, high = min(low, x), max(high, x)
+			}
+		}
+	}
+	s.lows[node], s.highs[node] = low, high
+}
+
+// addRun takes in part of a row. Nearly every value lies within its column's extremes so far, which also shows it to be finite.
+func (s *survey) addRun(row, column int, values []float64) {
 	lows, highs, negatives := s.lows[column:][:len(values)], s.highs[column:][:len(values)], 0
 	for j, x := range values {
-		if x-x != 0 {
+		switch {
+		case x >= lows[j] && x <= highs[j]:
+		case isFinite(x):
+			lows[j], highs[j] = min(lows[j], x), max(highs[j], x)
+		default:
 			if s.gaps++; s.gaps == 1 {
 				s.firstGap = [2]int{row, column + j}
 			}
 			continue
 		}
 		negatives += int(math.Float64bits(x+0) >> 63) // -0 + 0 is 0
-		if x < low {
-			low = x
-		}
-		if x > high {
-			high = x
-		}
-		if x < lows[j] {
-			lows[j] = x
-		}
-		if x > highs[j] {
-			highs[j] = x
-		}
 	}
-	s.least, s.most, s.negatives = min(s.least, low), max(s.most, high), s.negatives+negatives
-	return low, high
+	s.negatives += negatives
 }
+
+func isFinite(x float64) bool { return x-x == 0 }
 
 // compareTriangles finds, tile by tile, the pair that differs most across the diagonal. It passes over gaps.
 func compareTriangles(a *arrayio.Array) (*pb.Symmetry, error) {
@@ -164,7 +189,7 @@ func compareTriangles(a *arrayio.Array) (*pb.Symmetry, error) {
 				for j := max(left, i+1); j < right; j++ {
 					above, below := upper[(i-top)*side+j-left], lower[(i-top)*side+j-left]
 					difference := math.Abs(above - below)
-					if difference-difference != 0 {
+					if !isFinite(difference) {
 						continue
 					}
 					if math.Abs(above) > s.Upper || math.Abs(below) > s.Lower {
@@ -204,7 +229,7 @@ func (l *loader) refuseGaps(d *draft, skipped []bool) (filled triangles, err err
 	var gap error
 	err = forRows(d.values, func(i int, row []float64) bool {
 		for j, x := range row {
-			if x-x == 0 || skipped != nil && skipped[j] || !l.Activations && (i == j || !filled.has(i, j) || skipped != nil && skipped[i]) {
+			if isFinite(x) || skipped != nil && skipped[j] || !l.Activations && (i == j || !filled.has(i, j) || skipped != nil && skipped[i]) {
 				continue
 			}
 			place := fmt.Sprintf("row %d, column %d", i+1, j+1)
