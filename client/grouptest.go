@@ -3,11 +3,7 @@ package client
 import (
 	"context"
 	"errors"
-	"regexp"
-	"slices"
-	"strings"
 
-	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/clustering"
 	"github.com/connectome/connectome/internal/design"
 	"github.com/connectome/connectome/internal/input"
@@ -98,38 +94,10 @@ func (o TestOptions) design(set *input.Set) (*pb.Design, error) {
 	if o.Subjects.given() {
 		subjects, err = o.Subjects.of(set)
 	} else {
-		subjects.Labels, err = o.Labels.subjects(set, groups)
+		subjects.Labels, err = set.FindSubjects(o.Labels.Table, groups)
 	}
 	if err == nil && o.Strata.given() {
 		strata, err = o.Strata.of(set)
 	}
 	return &pb.Design{Groups: groups.Labels, Subjects: subjects.Labels, Strata: strata.Labels, Paired: o.Paired || !o.Labels.given()}, err
-}
-
-// subjects works out whose each member is. To take two scans of a subject for two subjects would make p too small.
-func (l Labels) subjects(set *input.Set, groups input.Labeling) ([]string, error) {
-	stated := false
-	if path, _ := arrayio.SplitSuffix(l.Table); path != "" {
-		for _, title := range []string{"participant_id", "subject", "subject_id", "participant", "sub_id"} {
-			column, err := set.LabelBy(path + ":" + title)
-			if err != nil && strings.Contains(err.Error(), "has no label") { // the column is there, with a gap
-				return nil, err
-			}
-			// A column that is the groups themselves asks whether a subject's scans are alike.
-			if err == nil && !slices.Equal(column.Labels, groups.Labels) {
-				groups.Subjects, stated = column.Labels, true
-				break
-			}
-		}
-	}
-	bids := regexp.MustCompile(`(?:^|[/\\])(sub-[^_/\\]+)[_/\\]`)
-	subjects := slices.Clone(groups.Subjects)
-	for i, id := range subjects {
-		if match := bids.FindStringSubmatch(id + "_"); match != nil {
-			subjects[i] = match[1]
-		} else if match = bids.FindStringSubmatch(set.Subjects[i]); match != nil && !stated && !strings.Contains(set.Subjects[i], "[") { // a stack's name says nothing of its members
-			subjects[i] = match[1]
-		}
-	}
-	return subjects, nil
 }

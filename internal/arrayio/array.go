@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/raw"
 )
 
 // MaxAxes is the most axes that an array may have.
@@ -116,7 +117,7 @@ func native(data []byte, size int, bigEndian bool) ([]byte, error) {
 
 // FromSlice views row-major values as an array, without copying them.
 func FromSlice[T array.Element](name string, values []T, shape ...int) *Array {
-	data := array.Bytes(values)
+	data := raw.Bytes(values)
 	a, err := newArray(layout{stored: TypeOf[T](), shape: shape}, len(data), inPlace(data))
 	if err != nil || a.Len() != len(values) {
 		a = unreadable(fmt.Errorf("%d values do not fill the shape %s", len(values), FormatShape(shape)))

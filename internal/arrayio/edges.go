@@ -3,10 +3,9 @@ package arrayio
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/connectome/connectome/internal/pages"
 )
@@ -19,62 +18,12 @@ type EdgeList struct {
 	Names   []string
 }
 
-var weightTitles = []string{"weight", "weights", "w", "value", "count", "strength"}
-
-// edgeColumns returns the column where the three of an edge list start, after any index, and that of the weights.
-func (t *frame) edgeColumns() (first, weight int, titled bool) {
-	if t.width == 4 && t.header != nil && t.header[0] == "" {
-		first = 1
-	}
-	weight = slices.IndexFunc(t.header, func(title string) bool { return slices.Contains(weightTitles, strings.ToLower(title)) })
-	if weight < 0 {
-		return first, first + 2, false
-	}
-	return first, weight, true
-}
-
-// isEdgeList reports whether the table is two columns of nodes and one of weights.
-func (t *frame) isEdgeList(path string, options Options) bool {
-	first, weight, titled := t.edgeColumns()
-	if t.width-first != 3 {
-		return false
-	}
-	if slices.Contains([]string{".edgelist", ".edges", ".ncol"}, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))) {
-		return true
-	}
-	for column := first; column < t.width; column++ {
-		if column != weight && slices.ContainsFunc(t.column(column), func(cell string) bool {
-			x, kind := parseCell([]byte(cell), t.mark)
-			return kind == otherNumber && (x < 0 || !isWhole(x))
-		}) {
-			return false
-		}
-	}
-	if !t.whole || len(t.rows) > 4 {
-		return true
-	}
-	// A handful of rows may as well be a small matrix. Names on both sides, an even diagonal or symmetry say so.
-	a, _, err := t.readMatrix(options)
-	if err != nil || a.Shape[0] != a.Shape[1] {
-		return true
-	}
-	if a.LabelsOf(0) != nil && slices.Equal(sorted(a.Labels[0]), sorted(a.LabelsOf(1))) {
-		return false
-	}
-	m, _ := Values[float64](a) // it is in memory already
-	n, even, symmetric := a.Shape[0], true, true
-	for i := range n {
-		even = even && sameNumber(m[0], m[i*n+i])
-		for j := range i {
-			symmetric = symmetric && sameNumber(m[i*n+j], m[j*n+i])
-		}
-	}
-	return titled || !even && !symmetric || n < 3 && (!even || !symmetric)
-}
-
 var errNamedNode = errors.New("a node is not a number")
 
-func (t *frame) readEdges(options Options) (*EdgeList, error) {
+func (t *frame) readEdges(c EdgeColumns, options Options) (*EdgeList, error) {
+	if c.Weight < 0 {
+		return nil, fmt.Errorf("it is an edge list with the columns %s, and none of them is titled weight", List(t.header, 12))
+	}
 	if t.header == nil && options.Header == nil && len(t.rows) > 1 && slices.Equal(t.rows[0].cells, []string{"0", "1", "2"}) {
 		// pandas's header for unnamed columns looks like an edge.
 		if weights := t.column(2)[1:]; t.count(weights, otherNumber) == len(weights) {
@@ -86,13 +35,13 @@ func (t *frame) readEdges(options Options) (*EdgeList, error) {
 		return nil, err
 	}
 	e := &EdgeList{Pairs: pages.PreferHuge(make([]int32, 2*room)), Weights: pages.PreferHuge(make([]float64, room))}
-	err := Parallel(len(chunks), func(i int) error { return t.readRows(&chunks[i], t.edgeReader(e, nil)) })
+	err := Parallel(len(chunks), func(i int) error { return t.readRows(&chunks[i], t.edgeReader(c, e, nil)) })
 	if errors.Is(err, errNamedNode) {
 		// Each core numbers the names that it meets, so that they share nothing.
 		tables := make([]*nameTable, len(chunks))
 		err = ParallelWith(len(chunks), func(i int, names *nameTable) error {
 			tables[i] = names
-			return t.readRows(&chunks[i], t.edgeReader(e, names))
+			return t.readRows(&chunks[i], t.edgeReader(c, e, names))
 		})
 		if err == nil {
 			e.mergeNames(chunks, tables)
@@ -106,36 +55,39 @@ func (t *frame) readEdges(options Options) (*EdgeList, error) {
 }
 
 // edgeReader returns what reads a row into e: its nodes as numbers or, if names is not nil, as places in that.
-func (t *frame) edgeReader(e *EdgeList, names *nameTable) func(s *scanner, place int) error {
-	first, weight, _ := t.edgeColumns()
+func (t *frame) edgeReader(c EdgeColumns, e *EdgeList, names *nameTable) func(s *scanner, place int) error {
+	last := max(c.From, c.To, c.Weight)
 	return func(s *scanner, place int) error {
-		start, nodes := s.at, e.Pairs[2*place:2*place]
-		for column := range t.width {
+		start, nodes := s.at, e.Pairs[2*place:][:2]
+		for column := 0; column <= last || column < t.width && s.inRow; column++ {
+			node := &nodes[0]
+			if column == c.To {
+				node = &nodes[1]
+			}
 			switch {
 			case !s.inRow:
-				return s.errorf(start, "has %d cells, not the three of \"i j weight\"", column-first)
-			case column < first:
-				s.cell()
-			case column == weight:
+				return s.errorf(start, "has %d cells, too few for two nodes and a weight", column)
+			case column == c.Weight:
 				if err := s.numbers(e.Weights[place:place+1], t.margin+column); err != nil {
 					return err
 				}
+			case column != c.From && column != c.To:
+				s.cell()
 			case names == nil:
-				node, ok := s.nodeNumber()
-				if !ok {
+				var ok bool
+				if *node, ok = s.nodeNumber(); !ok {
 					return errNamedNode
 				}
-				nodes = append(nodes, node)
 			default:
 				name := s.cell()
 				if len(name) == 0 {
 					return s.errorf(start, "has no node in column %d", t.margin+column+1)
 				}
-				nodes = append(nodes, names.place(name))
+				*node = names.place(name)
 			}
 		}
 		if w := e.Weights[place]; (math.IsNaN(w) || math.IsInf(w, 0)) && nodes[0] != nodes[1] {
-			return s.errorf(start, "has a gap or an infinity as its weight, in column %d", t.margin+weight+1)
+			return s.errorf(start, "has a gap or an infinity as its weight, in column %d", t.margin+c.Weight+1)
 		}
 		return nil
 	}

@@ -29,7 +29,7 @@ type frame struct {
 }
 
 // findFrame reads the top of a table. It takes a header of words; one of numbers is for the caller to judge.
-func findFrame(text []byte) (*frame, error) {
+func findFrame(text []byte, graph bool) (*frame, error) {
 	s, err := sniff(text)
 	if err != nil {
 		return nil, err
@@ -39,6 +39,11 @@ func findFrame(text []byte) (*frame, error) {
 	}
 	width := s.usualWidth()
 	first := slices.IndexFunc(s.rows, func(r row) bool { return s.isData(r, width) })
+	for i, r := range s.rows { // the further columns of an edge list may hold more words than data does
+		if graph && width != 3 && (first < 0 || i < first) && len(r.cells) >= width-1 && headsEdges(r.cells, s.rows[i+1:]) {
+			first = i + 1
+		}
+	}
 	if first < 0 {
 		last := s.rows[len(s.rows)-1]
 		return nil, fmt.Errorf("it holds no rows of numbers: line %d is %.60q", lineAt(text, last.at), strings.Join(last.cells, string(s.separator)))

@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/raw"
 )
 
 // The numbers of MathWorks' "MAT-File Format", level 5.
@@ -287,6 +288,6 @@ func matSparse(s *matStream, shape []int) (*Array, error) {
 				dense[column*shape[0]+int(rows[k])] = values[k]
 			}
 		}
-		return array.Bytes(dense), nil
+		return raw.Bytes(dense), nil
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/machine"
 	"github.com/connectome/connectome/internal/pages"
+	"github.com/connectome/connectome/internal/raw"
 )
 
 var machineMemory = sync.OnceValue(func() int64 { return machine.Memory(0) })
@@ -57,5 +58,5 @@ func allocateBytes(n int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return array.Bytes(words)[:n], nil
+	return raw.Bytes(words)[:n], nil
 }

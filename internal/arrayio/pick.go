@@ -1,7 +1,6 @@
 package arrayio
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -120,38 +119,4 @@ func describe(arrays []*Array) string {
 		}
 	}
 	return List(words, 30)
-}
-
-// List joins at most limit words for a message, and counts the rest.
-func List(words []string, limit int) string {
-	if len(words) <= limit {
-		return strings.Join(words, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(words[:limit], ", "), len(words)-limit)
-}
-
-// CompareNatural orders names as people do, with runs of digits by their value: sub-2 before sub-10.
-func CompareNatural(a, b string) int {
-	x, y := a, b
-	for x != "" && y != "" {
-		m, n := leadingDigits(x), leadingDigits(y)
-		order := cmp.Compare(x[0], y[0])
-		if m > 0 && n > 0 {
-			p, q := strings.TrimLeft(x[:m], "0"), strings.TrimLeft(y[:n], "0")
-			order = cmp.Or(cmp.Compare(len(p), len(q)), cmp.Compare(p, q))
-		}
-		if order != 0 {
-			return order
-		}
-		x, y = x[max(m, 1):], y[max(n, 1):]
-	}
-	return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(a, b))
-}
-
-func leadingDigits(text string) int {
-	n := 0
-	for n < len(text) && text[n]-'0' < 10 {
-		n++
-	}
-	return n
 }

@@ -18,14 +18,9 @@ type Record struct {
 	Cells []string
 }
 
-// ReadRecords returns the rows of a text file, whatever its encoding, separator and compression, without comments and empty
-// rows. Titles and headers are rows like any other.
-func ReadRecords(path string) ([]Record, error) {
-	return ReadTable(path, func([]Record) bool { return true })
-}
-
-// ReadTable is ReadRecords for a file whose cells may hold blanks. If nothing else separates its cells, blanksSeparate sees
-// it split by those, and says whether that is right.
+// ReadTable returns the rows of a text file, whatever its encoding, separator and compression, without comments and empty
+// rows. Titles and headers are rows like any other. Cells may hold blanks: if nothing else separates them, blanksSeparate
+// sees the file split by those, and says whether that is right.
 func ReadTable(path string, blanksSeparate func([]Record) bool) ([]Record, error) {
 	c, err := readContents(path)
 	var records []Record

@@ -122,11 +122,6 @@ func (s sample) endsInNumbers() bool {
 	})
 }
 
-func kindOf(cell string, mark byte) cellKind {
-	_, kind := parseCell([]byte(cell), mark)
-	return kind
-}
-
 // sniff finds the separator. Commas come late because they also serve inside numbers and names, and blanks last unless
 // they alone leave nothing but numbers.
 func sniff(text []byte) (sample, error) {

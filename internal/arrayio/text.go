@@ -16,7 +16,7 @@ func (f *File) readText(data []byte, options Options) error {
 	if err != nil {
 		return err
 	}
-	t, err := findFrame(text)
+	t, err := findFrame(text, options.Graph)
 	if err != nil {
 		return err
 	}
@@ -28,9 +28,12 @@ func (f *File) readText(data []byte, options Options) error {
 	if t.titles > 0 {
 		f.Notes = append(f.Notes, fmt.Sprintf("skipped %s above the table", english.Plural(t.titles, "row", "")))
 	}
-	if options.Graph && t.isEdgeList(f.Path, options) {
+	if c, ok := t.edgeColumns(); ok && options.Graph && t.isEdgeList(c, f.Path, options) {
+		if others := t.otherColumns(c); others != nil {
+			f.Notes = append(f.Notes, "of the edge list's columns, these are not read: "+List(others, 8))
+		}
 		f.Format = "edge list"
-		f.Edges, err = t.readEdges(options)
+		f.Edges, err = t.readEdges(c, options)
 		return err
 	}
 	f.Format = "text"

@@ -121,6 +121,15 @@ func TestText(t *testing.T) {
 }
 
 var edgeCases = []struct{ name, text, want string }{
+	{"Gephi", "Source,Target,Type,Weight\na,b,Undirected,0.5\nb,c,Undirected,2\n", "[a b c] [0 1 1 2] [0.5 2]"},
+	{"Gephi's export", "My graph\nSource;Target;Type;Id;Label;timeset;Weight\n4;7;Directed;0;;;0,5\n7;5;Directed;1;x y;;2\n", "[] [4 7 7 5] [0.5 2]"},
+	{"R's table of edges", "\"to\" \"from\" \"weight\" \"kind\"\n\"1\" \"a\" \"b\" 3 \"gap\"\n\"2\" \"b\" \"c\" 4 \"chemical\"\n", "[a b c] [1 0 2 1] [3 4]"},
+	{"a source that is a citation", "source,pre,post,count\nWhite,a,b,3\nCook,b,c,4\n", "[a b c] [0 1 1 2] [3 4]"},
+	{"MATLAB's find", "i,j,v\n1,2,3\n2,3,4\n", "[] [1 2 2 3] [3 4]"},
+	{"no weights", "Source,Target\na,b\nb,c\n", "!none of them is titled weight"},
+	{"two measures", "from,to,fa,length\n1,2,0.5,30\n2,3,0.4,20\n", "!from, to, fa, length, and none of them is titled weight"},
+	{"nodes named as titles are", ",pre,post\npre,1,2\npost,2,1\n", "pre post|pre post|1 2;2 1"},
+	{"nodes named by letters", "t,u,v,w\n0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,6,0\n", "t u v w||0 1 2 3;1 0 4 5;2 4 0 6;3 5 6 0"},
 	{"numbered", "0 1 5\n0 2 3\n1 2 4\n", "[] [0 1 0 2 1 2] [5 3 4]"},
 	{"one row", "3 1 0.5", "[] [3 1] [0.5]"},
 	{"savetxt", "0.0e+00 1.0e+00 5.0e-01\n1.0e+00 2.0e+00 2.5e-01\n", "[] [0 1 1 2] [0.5 0.25]"},

@@ -16,6 +16,7 @@ import (
 
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/atomicfile"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -38,7 +39,7 @@ func Slice[T array.Element](key string, values []T, shape ...int) Output {
 		shape = []int{len(values)}
 	}
 	return Output{Key: key, Type: TypeOf[T](), Shape: shape, Write: func(w io.Writer) error {
-		_, err := w.Write(array.Bytes(values))
+		_, err := w.Write(raw.Bytes(values))
 		return err
 	}}
 }

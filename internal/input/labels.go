@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/connectome/connectome/internal/arrayio"
 )
 
 // Labeling is what a labels table says of each member.
@@ -123,9 +125,9 @@ func isDecimalPoint(name string, at int) bool {
 
 // bestIDs finds the column of ids: the one in which the things find the most distinct rows. It returns each thing's row, or -1.
 func (t *table) bestIDs(things [][]string) (id int, rows []int) {
-	titled, best := findTitle(t.header(), idTitles...), -1
+	titled, best := arrayio.FindTitle(t.header(), idTitles...), -1
 	for _, column := range append([]int{max(titled, 0)}, indices(len(t.header()))...) {
-		if column != titled && t.column != "" && column == findTitle(t.header(), t.column) && rows != nil {
+		if column != titled && t.column != "" && column == arrayio.FindTitle(t.header(), t.column) && rows != nil {
 			continue
 		}
 		exact, folded := map[string]int{}, map[string]int{}

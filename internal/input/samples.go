@@ -27,13 +27,6 @@ func (d draft) part(suffix string, values *arrayio.Array) *draft {
 	return &d
 }
 
-func (l *loader) refuseAllGaps() error {
-	return l.forEach(func(d *draft) error {
-		_, err := l.refuseGaps(d, nil)
-		return err
-	})
-}
-
 // concat pools every draft's samples.
 func (l *loader) concat() error {
 	if !l.Concat || len(l.drafts) == 1 {

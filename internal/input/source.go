@@ -37,16 +37,6 @@ var (
 	companions = []string{"participants", "readme", "license", "changes"}
 )
 
-// splitExtension returns a file's name without its extension and any .gz, and that extension in lower case.
-func splitExtension(path string) (stem, extension string) {
-	stem = filepath.Base(path)
-	if strings.EqualFold(filepath.Ext(stem), ".gz") {
-		stem = stem[:len(stem)-len(".gz")]
-	}
-	extension = filepath.Ext(stem)
-	return strings.TrimSuffix(stem, extension), strings.ToLower(extension)
-}
-
 // expand lists the files of folders and patterns. The files of tables are left out of them.
 func expand(sources []Source, tables []string, n *notes) ([]entry, error) {
 	var entries []entry
@@ -123,7 +113,7 @@ func listFolder(dir string, tables []os.FileInfo, n *notes) ([]string, error) {
 	var paths, skipped []string
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
-		stem, extension := splitExtension(path)
+		stem, extension := arrayio.SplitExtension(path)
 		switch {
 		case isHidden(path), slices.Contains(companions, strings.ToLower(stem)), isAmong(path, tables):
 		case e.IsDir():
@@ -185,40 +175,4 @@ func isAmong(path string, files []os.FileInfo) bool {
 	}
 	info, err := os.Stat(path)
 	return err == nil && slices.ContainsFunc(files, func(other os.FileInfo) bool { return os.SameFile(info, other) })
-}
-
-// CheckOutputs refuses outputs that would replace each other or an input, through any link or spelling, and those whose folder
-// is missing. An input is FILE[:SUFFIX], a folder or a pattern. Empty strings among either are ignored.
-func CheckOutputs(outputs, inputs []string) error {
-	seen := map[string]bool{}
-	for _, output := range outputs {
-		if output == "" {
-			continue
-		}
-		absolute, err := filepath.Abs(output)
-		if err != nil {
-			return err
-		}
-		if seen[absolute] {
-			return fmt.Errorf("%s is named for two outputs", output)
-		}
-		seen[absolute] = true
-		if dir, err := os.Stat(filepath.Dir(output)); err != nil || !dir.IsDir() {
-			return fmt.Errorf("%s: the folder %s does not exist", output, filepath.Dir(output))
-		}
-		existing, err := os.Stat(output)
-		if err != nil {
-			continue
-		}
-		if !existing.Mode().IsRegular() {
-			return fmt.Errorf("%s is not a regular file, so it cannot be replaced", output)
-		}
-		for _, source := range inputs {
-			paths, _, _ := find(source, nil, &notes{}) // an input that cannot be found is reported when it is read
-			if slices.ContainsFunc(paths, func(path string) bool { return isAmong(path, []os.FileInfo{existing}) }) {
-				return fmt.Errorf("%s is an input, and would be overwritten: name another output", output)
-			}
-		}
-	}
-	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/connectome/connectome/internal/arrayio"
 )
@@ -15,9 +14,15 @@ const mostTitleRows = 20
 
 var (
 	// subjectTitles are written above nothing but ids, so they also mark the header among title rows.
-	subjectTitles = []string{"participant_id", "participant", "subject_id", "subject", "sub_id"}
+	subjectTitles = []string{"participant_id", "subject", "subject_id", "participant", "sub_id"}
 	// idTitles are the usual titles of a column that identifies rows, the likeliest first.
 	idTitles = slices.Concat(subjectTitles, []string{"sub", "id", "file", "filename", "file_name", "path", "name", "member"})
+)
+
+// These say that a column is there, and is at fault.
+var (
+	errNoLabel = errors.New("has no label")
+	errRespelt = errors.New("which look like one: spell them alike, or clearly apart")
 )
 
 // A table is a text file with a row for each subject or sample.
@@ -31,27 +36,12 @@ type table struct {
 	numbered bool
 }
 
-// findTitle returns the first column with the earliest of titles that any has, in any letter case, or -1.
-func findTitle(header []string, titles ...string) int {
-	for _, title := range titles {
-		if i := slices.Index(header, title); i >= 0 {
-			return i
-		}
-		if i := slices.IndexFunc(header, func(cell string) bool {
-			return strings.EqualFold(strings.ReplaceAll(cell, " ", "_"), strings.ReplaceAll(title, " ", "_"))
-		}); i >= 0 {
-			return i
-		}
-	}
-	return -1
-}
-
 func readTable(source string) (*table, error) {
 	path, column := arrayio.SplitSuffix(source)
 	// Blanks may as well lie inside labels. They separate columns if the first then holds ids, or a title says so.
 	records, err := arrayio.ReadTable(path, func(split []arrayio.Record) bool {
 		return hasDistinctFirsts(split) || slices.ContainsFunc(split[:min(len(split), mostTitleRows)], func(r arrayio.Record) bool {
-			return findTitle(r.Cells, append([]string{column}, subjectTitles...)...) >= 0
+			return arrayio.FindTitle(r.Cells, append([]string{column}, subjectTitles...)...) >= 0
 		})
 	})
 	if err != nil {
@@ -60,13 +50,13 @@ func readTable(source string) (*table, error) {
 	width, top := usualWidth(records), records[:min(len(records), mostTitleRows)]
 	wide := func(r arrayio.Record) bool { return len(r.Cells) >= max(width-1, min(width, 2)) }
 	start := slices.IndexFunc(top, func(r arrayio.Record) bool {
-		return column != "" && findTitle(r.Cells, column) >= 0 || wide(r) && findTitle(r.Cells[:min(2, len(r.Cells))], subjectTitles...) >= 0
+		return column != "" && arrayio.FindTitle(r.Cells, column) >= 0 || wide(r) && arrayio.FindTitle(r.Cells[:min(2, len(r.Cells))], subjectTitles...) >= 0
 	})
 	if start < 0 {
 		start = max(0, slices.IndexFunc(top, wide))
 	}
 	t := &table{path: path, column: column, rows: records[start:]}
-	if header := t.rows[0].Cells; len(header) == width-1 && findTitle(header[:1], idTitles...) < 0 { // R leaves out the corner
+	if header := t.rows[0].Cells; len(header) == width-1 && arrayio.FindTitle(header[:1], idTitles...) < 0 { // R leaves out the corner
 		t.rows[0].Cells = append([]string{""}, header...)
 	}
 	return t, nil
@@ -107,7 +97,7 @@ func (t *table) labelColumn(id int) (int, error) {
 		}
 	}
 	titles := arrayio.List(each(candidates, func(i int) string { return strconv.Quote(t.header()[i]) }), 30)
-	switch column := findTitle(t.header(), t.column); {
+	switch column := arrayio.FindTitle(t.header(), t.column); {
 	case t.column != "" && column >= 0:
 		return column, nil
 	case t.column != "":
@@ -128,7 +118,7 @@ func (t *table) label(row, column int) (string, error) {
 	if label := t.cell(row, column); !arrayio.IsGap(label) {
 		return label, nil
 	}
-	return "", fmt.Errorf("%s: line %d (%.40s) has no label in the column %q", t.path, t.rows[row].Line, t.cell(row, 0), t.header()[column])
+	return "", fmt.Errorf("%s: line %d (%.40s) %w in the column %q", t.path, t.rows[row].Line, t.cell(row, 0), errNoLabel, t.header()[column])
 }
 
 // inOrder reads one row for each of count things. Their subjects are the ids, if the table has any.
@@ -141,7 +131,7 @@ func (t *table) inOrder(count int, things string) (found Labeling, err error) {
 	recurs := slices.ContainsFunc(t.rows[1:], func(r arrayio.Record) bool { return len(r.Cells) > last && r.Cells[last] == t.header()[last] })
 	// A row too few must not make a label of the header, nor a row too many a header of a label.
 	_, notNumber := strconv.ParseFloat(t.header()[last], 64)
-	if (recurs || notNumber == nil) && !t.numbered && findTitle(t.header(), idTitles...) < 0 && (t.header()[last] != "0" || len(t.rows) != count+1) {
+	if (recurs || notNumber == nil) && !t.numbered && arrayio.FindTitle(t.header(), idTitles...) < 0 && (t.header()[last] != "0" || len(t.rows) != count+1) {
 		t.addHeader()
 	}
 	switch rows := len(t.rows) - 1; {
@@ -151,7 +141,7 @@ func (t *table) inOrder(count int, things string) (found Labeling, err error) {
 		return found, fmt.Errorf("%s has %d rows below its header (%s), for the %d %s, which match rows in order; if that is no header, add one",
 			t.path, rows, arrayio.List(t.header(), 3), count, things)
 	}
-	id, rows := findTitle(t.header(), idTitles...), indices(count + 1)[1:]
+	id, rows := arrayio.FindTitle(t.header(), idTitles...), indices(count + 1)[1:]
 	if last == 0 {
 		id = -1
 	} else if id < 0 && hasDistinctFirsts(t.rows) {
@@ -172,7 +162,7 @@ func hasDistinctFirsts(records []arrayio.Record) bool {
 
 func isBinary(source string) bool {
 	path, _ := arrayio.SplitSuffix(source)
-	_, extension := splitExtension(path)
+	_, extension := arrayio.SplitExtension(path)
 	return slices.Contains(binaryExtensions, extension)
 }
 
@@ -193,7 +183,7 @@ func LabelsInOrder(source string, count int, things string) (Labeling, error) {
 	if err == nil && len(labels) != count {
 		err = fmt.Errorf("%s has %d labels, for the %d %s", source, len(labels), count, things)
 	} else if i := slices.IndexFunc(labels, arrayio.IsGap); i >= 0 {
-		err = fmt.Errorf("%s: label %d is missing", source, i+1)
+		err = fmt.Errorf("%s %w at place %d", source, errNoLabel, i+1)
 	}
 	return Labeling{Labels: labels}, errors.Join(err, f.Close())
 }
@@ -212,8 +202,8 @@ func (t *table) labels(id int, rows []int) ([]string, error) {
 	}
 	shortenNumbers(labels)
 	if a, b, found := FindRespelling(labels); found {
-		return nil, fmt.Errorf("%s has the labels %+q (line %d) and %+q (line %d), which look like one: spell them alike, or clearly apart",
-			t.path, a, t.rows[rows[slices.Index(labels, a)]].Line, b, t.rows[rows[slices.Index(labels, b)]].Line)
+		return nil, fmt.Errorf("%s has the labels %+q (line %d) and %+q (line %d), %w",
+			t.path, a, t.rows[rows[slices.Index(labels, a)]].Line, b, t.rows[rows[slices.Index(labels, b)]].Line, errRespelt)
 	}
 	return labels, nil
 }
@@ -231,7 +221,7 @@ func WithoutLabels(a *arrayio.Array, path, labels string) (*arrayio.Array, error
 	if len(a.Shape) != 2 || title == "" || !isAmong(path, statAll([]string{labels})) {
 		return a, nil
 	}
-	column := findTitle(a.LabelsOf(1), title)
+	column := arrayio.FindTitle(a.LabelsOf(1), title)
 	if column < 0 {
 		return a, nil
 	}

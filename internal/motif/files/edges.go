@@ -3,7 +3,6 @@ package files
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -65,7 +64,7 @@ func (r reader) nodeNames(rows []arrayio.Record) (map[string]int32, error) {
 func (r reader) parseEdges(name string, s sheet) (motif.Graph, error) {
 	var g motif.Graph
 	rows, titles, err := s.body(r.Header)
-	switch weight := titled(titles, "weight", "weights", "count", "strength"); {
+	switch weight := arrayio.TitledEdgeColumns(titles).Weight; {
 	case err != nil:
 		return g, fmt.Errorf("%s: %w", name, err)
 	case len(rows) == 0:
@@ -166,17 +165,4 @@ func (r reader) readEdgeArray(source string) (g motif.Graph, err error) {
 		records = append(records, arrayio.Record{Line: len(records) + 1, Cells: row})
 	}
 	return r.parseEdges(a.Name, sheet{records, true})
-}
-
-// WriteEdges writes g as FANMOD's input.
-func WriteEdges(w io.Writer, g motif.Graph) error {
-	var text []byte
-	for _, e := range g.Edges {
-		if text = fmt.Appendf(text, "%d %d ", e.From, e.To); len(g.NodeColours) > 0 {
-			text = fmt.Appendf(text, "%d %d ", g.NodeColours[e.From], g.NodeColours[e.To])
-		}
-		text = fmt.Appendln(text, e.Colour)
-	}
-	_, err := w.Write(text)
-	return err
 }

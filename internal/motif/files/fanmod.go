@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/connectome/connectome/internal/motif"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -43,6 +44,19 @@ func WriteFANMOD(w io.Writer, c *pb.MotifCensus) error {
 			text = fmt.Appendf(text, "\n,%s", matrix[row*size:][:size])
 		}
 		text = append(text, "\n\n"...)
+	}
+	_, err := w.Write(text)
+	return err
+}
+
+// WriteEdges writes g as FANMOD's input.
+func WriteEdges(w io.Writer, g motif.Graph) error {
+	var text []byte
+	for _, e := range g.Edges {
+		if text = fmt.Appendf(text, "%d %d ", e.From, e.To); len(g.NodeColours) > 0 {
+			text = fmt.Appendf(text, "%d %d ", g.NodeColours[e.From], g.NodeColours[e.To])
+		}
+		text = fmt.Appendln(text, e.Colour)
 	}
 	_, err := w.Write(text)
 	return err

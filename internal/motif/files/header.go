@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/connectome/connectome/internal/arrayio"
 )
@@ -33,14 +32,6 @@ func isNumber(cell string) bool {
 }
 
 func isWord(cell string) bool { return cell != "" && !isNumber(cell) }
-
-func titled(header []string, titles ...string) int {
-	return slices.IndexFunc(header, func(title string) bool { return slices.Contains(titles, strings.ToLower(title)) })
-}
-
-func endColumns(header []string) (from, to int) {
-	return titled(header, "source", "src", "from", "u", "i", "pre"), titled(header, "target", "dst", "to", "v", "j", "post")
-}
 
 // isUnnamed reports whether cells are pandas's header for columns without names.
 func isUnnamed(cells []string) bool {
@@ -86,7 +77,7 @@ func (s sheet) firstEdge(hasHeader *bool) (int, error) {
 	top, last := s.records[:min(mostTitles, len(s.records)-1)], s.records[len(s.records)-1].Cells
 	width := len(last)
 	for i, r := range top {
-		if from, to := endColumns(r.Cells); from >= 0 && to >= 0 && !s.recurs(i, from) && !s.recurs(i, to) || s.headsRowNumbers(i) {
+		if c := arrayio.TitledEdgeColumns(r.Cells); c.HasEnds() && !s.recurs(i, c.From) && !s.recurs(i, c.To) || s.headsRowNumbers(i) {
 			return i + 1, nil
 		}
 		if len(r.Cells) > 1 && (s.recurs(i, 0) || s.recurs(i, 1) || !slices.ContainsFunc(r.Cells, isWord)) {
@@ -162,11 +153,13 @@ func pick(cells []string, columns []int) []string {
 
 // edgeColumns returns the columns to read, in FANMOD's order, or nil if the header tells nothing.
 func edgeColumns(header []string) (columns []int) {
-	from, to := endColumns(header)
-	colour := titled(header, "colour", "color", "edge_colour", "edge_color", "edgecolour", "edgecolor")
-	if from >= 0 && to >= 0 {
-		columns = []int{from, to}
-	} else if header[0] != "" {
+	colour := arrayio.FindTitle(header, "colour", "color", "edge_colour", "edge_color", "edgecolour", "edgecolor")
+	switch c := arrayio.TitledEdgeColumns(header); {
+	case c.HasEnds() && c.Weight >= 0 && colour < 0:
+		return []int{c.From, c.To, c.Weight}
+	case c.HasEnds():
+		columns = []int{c.From, c.To}
+	case header[0] != "":
 		return nil
 	}
 	for column, title := range header {

@@ -4,9 +4,7 @@ package files
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/motif"
@@ -96,7 +94,8 @@ var arrayExtensions = []string{".npy", ".npz", ".safetensors", ".pt", ".pth", ".
 
 func (r reader) read(source string) (motif.Graph, error) {
 	path, keys := arrayio.SplitKeys(source)
-	holdsArrays := keys != nil || slices.Contains(arrayExtensions, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")))
+	_, extension := arrayio.SplitExtension(path)
+	holdsArrays := keys != nil || slices.Contains(arrayExtensions, extension)
 	switch {
 	case r.As == Weights || r.As == "" && holdsArrays:
 		return r.readWeights(source)

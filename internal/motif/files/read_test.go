@@ -68,6 +68,9 @@ func TestText(t *testing.T) {
 		{"0 1 4 0 2\n", Options{Layers: []int{1, 2}}, "0 1 4 0 2; [0 1 1]"},
 		{"a b -0.9\nb c 0.5\nc a 0.1\na a 7\nc d 0.2\n", Options{Density: 1.0 / 6}, "0 1 1; 1 2 3; [0 1 2 0]"},
 		{"0,2,0\n0,0,3\n0,0,0\n", Options{As: Adjacency}, chain},
+		{"post,pre,count\n1,0,9\n2,1,7\n", Options{Density: 1}, "0 1 3; 1 2 3; ["},
+		{"Source,Target,Type,Weight\na,b,Directed,9\nb,c,Directed,7\n", Options{Density: 1}, "0 1 3; 1 2 3; ["},
+		{"Source,Target,Type,Id,Label,Weight\na,b,Directed,0,,9\nb,c,Directed,1,,7\n", Options{Uncoloured: true}, "0 1 1; 1 2 1; ["},
 		{"1,0.8,0.1\n0.8,1,-0.5\n0.1,-0.5,1\n", Options{As: Adjacency, Density: 0.67}, "0 1 3; 1 2 1; []"},
 
 		{"0,2,0\n0,0,3\n0,0,0\n", Options{}, "g: line 1 has 3 cells. Edges are rows of"},

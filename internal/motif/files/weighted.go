@@ -7,8 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats/scalar"
+
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/motif"
+	"github.com/connectome/connectome/internal/symmetry"
 )
 
 // A weighted edge waits for a rule to colour it.
@@ -94,4 +97,4 @@ func (r reader) keepStrongest(name string, g motif.Graph, nodes int, edges []wei
 }
 
 // nearlyEqual allows for a symmetric matrix that was computed in float32.
-func nearlyEqual(a, b float64) bool { return math.Abs(a-b) <= 1e-5*max(math.Abs(a), math.Abs(b)) }
+func nearlyEqual(a, b float64) bool { return scalar.EqualWithinRel(a, b, symmetry.Tolerance) }
