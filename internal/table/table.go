@@ -2,6 +2,8 @@
 package table
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -55,14 +57,15 @@ func Printable(text string) string {
 
 // WriteText writes the title and aligned columns.
 func WriteText(w io.Writer, t *pb.Table) error {
-	aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	buffered := bufio.NewWriter(w) // tabwriter makes a write of each cell and of its padding
+	aligned := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	if t.GetTitle() != "" {
 		fmt.Fprintln(aligned, Printable(t.GetTitle()))
 	}
 	for _, line := range lines(t, Printable) {
 		fmt.Fprintln(aligned, strings.Join(line, "\t"))
 	}
-	return aligned.Flush()
+	return cmp.Or(aligned.Flush(), buffered.Flush())
 }
 
 var (
