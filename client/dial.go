@@ -48,6 +48,7 @@ func (k *cluster) Close() (err error) {
 }
 
 func (k *cluster) Begin(_ context.Context, options SessionOptions) (Session, error) {
+	k.conns[k.leader.Load()].Connect() // while the inputs are read
 	return k.begin(options), nil
 }
 

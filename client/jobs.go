@@ -5,20 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/connectome/connectome/internal/atomicfile"
-	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 	"github.com/connectome/connectome/proto/connectome/v1/services"
@@ -131,34 +126,6 @@ func tellProgress(progress func(*pb.Progress), before, now *pb.Job) {
 			progress(stage)
 		}
 	}
-}
-
-// Fetch waits for a job, writes it into dir, and returns its result. An experiment gives what [Client.RunExperiment]
-// writes. Any other job gives result.json, its message in JSON, and each blob that this names, under its digest.
-func (c *Client) Fetch(ctx context.Context, id, dir string) (proto.Message, error) {
-	if c.cluster() == nil {
-		return nil, errNoCluster
-	}
-	s := c.cluster().begin(c.sessionOptions(""))
-	result, err := s.await(ctx, sessionJob{id: id})
-	if err != nil {
-		return nil, err
-	}
-	if experiment, ok := result.(*pb.ExperimentResult); ok {
-		return result, saveExperiment(ctx, s, experiment, dir, nil)
-	}
-	blobs := &pb.ExperimentResult{}
-	for _, blob := range job.Blobs(result) {
-		blobs.Files = append(blobs.Files, &pb.File{Path: blob.GetDigest(), Blob: blob})
-	}
-	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(result)
-	if err := errors.Join(err, os.MkdirAll(dir, 0o777), saveExperiment(ctx, s, blobs, dir, nil)); err != nil {
-		return nil, err
-	}
-	return result, atomicfile.Write(filepath.Join(dir, "result.json"), 0o666, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "%s\n", text)
-		return err
-	})
 }
 
 // Cancel ends a job, unless it has ended. Its finished tasks are kept.

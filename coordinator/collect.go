@@ -61,7 +61,7 @@ func (t *term) collect(ctx context.Context, age time.Duration) (*pb.CollectRespo
 }
 
 func (c *collection) sweepJobs(ctx context.Context, before time.Time) error {
-	jobs, err := c.t.recorded(ctx)
+	jobs, err := c.t.records.jobs(ctx)
 	if err != nil {
 		return err
 	}

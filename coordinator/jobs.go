@@ -71,7 +71,7 @@ func (t *term) admit(state *pb.Job, writes ...clientv3.Op) (*activeJob, error) {
 
 // resume queues the jobs that earlier leaders left unfinished.
 func (t *term) resume(ctx context.Context) error {
-	all, err := t.recorded(ctx)
+	all, err := t.records.jobs(ctx)
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (t *term) end(j *activeJob, outcome pb.JobState, failure error, result *any
 	}
 	if err := t.records.writeJob(t.ctx, j.id, writes...); t.ctx.Err() != nil {
 		return context.Cause(t.ctx)
-	} else if err != nil { // such as a full etcd. The job stays unfinished there, for the next leader.
+	} else if err != nil { // such as an etcd full of records. The job stays unfinished there, for the next leader.
 		state.State, state.Error, result = pb.JobState_JOB_STATE_FAILED, printable("the job's end could not be recorded: "+err.Error()), nil
 	}
 	if j.stop != nil {
@@ -146,13 +146,13 @@ func (t *term) locate(ctx context.Context, id string) (*activeJob, *pb.WatchJobR
 	if j := t.find(id); j != nil {
 		return j, nil, nil
 	}
-	state, err := t.recordedJob(ctx, id)
+	state, err := t.records.job(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}
 	final := &pb.WatchJobResponse{Job: state}
 	if state.GetState() == pb.JobState_JOB_STATE_SUCCEEDED {
-		final.Result, err = t.recordedResult(ctx, id)
+		final.Result, err = t.records.result(ctx, id)
 	}
 	if errors.Is(err, store.ErrLost) || state.GetEnded() == nil {
 		t.log.Warn("a job runs again, since its result is lost", "job", id, "cause", err)
@@ -160,37 +160,6 @@ func (t *term) locate(ctx context.Context, id string) (*activeJob, *pb.WatchJobR
 		return j, nil, err
 	}
 	return nil, final, err
-}
-
-func (t *term) recordedResult(ctx context.Context, id string) (*anypb.Any, error) {
-	found, err := get[*pb.Record](ctx, t.records, resultKeys+id)
-	if err != nil {
-		return nil, err
-	}
-	if err := t.records.open(ctx, found[0]); err != nil {
-		return nil, err
-	}
-	return decode[*anypb.Any]([]byte(resultKeys+id), found[0].GetMessage())
-}
-
-func (t *term) recordedJob(ctx context.Context, id string) (*pb.Job, error) {
-	found, err := get[*pb.Job](ctx, t.records, jobKeys+id[:min(len(id), 64)])
-	if err != nil {
-		return nil, err
-	} else if found[0] == nil {
-		return nil, status.Errorf(codes.NotFound, "there is no job %.64q", id)
-	}
-	return found[0], nil
-}
-
-// recorded returns every job as etcd has it, oldest first.
-func (t *term) recorded(ctx context.Context) (jobs []*pb.Job, err error) {
-	err = scan(ctx, t.records, jobKeys, func(_ string, state *pb.Job) error {
-		jobs = append(jobs, state)
-		return nil
-	})
-	slices.SortFunc(jobs, func(a, b *pb.Job) int { return a.GetSubmitted().AsTime().Compare(b.GetSubmitted().AsTime()) })
-	return jobs, err
 }
 
 func (t *term) active() []*activeJob {

@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
 
+	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -56,4 +58,14 @@ func (r *records) require(ctx context.Context, blobs []*pb.Blob) error {
 		}
 	}
 	return nil
+}
+
+// recordOf wraps a spec or a result. Equal messages give equal records.
+func recordOf(m proto.Message) (*anypb.Any, *pb.Record, error) {
+	wrapped := &anypb.Any{}
+	if err := anypb.MarshalFrom(wrapped, m, proto.MarshalOptions{Deterministic: true}); err != nil {
+		return nil, nil, err
+	}
+	encoded, err := job.Encode(wrapped)
+	return wrapped, &pb.Record{Message: encoded, Blobs: job.Blobs(m)}, err
 }

@@ -58,11 +58,7 @@ func (d *dispatcher) commit(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(committers)
 	for ctx.Err() == nil {
-		gathered := d.finished.Take(ctx)
-		for start := time.Now(); time.Since(start) < linger && d.queued() > 0; {
-			time.Sleep(linger / 5)
-		}
-		for batch := range slices.Chunk(append(gathered, d.finished.Empty()...), maxOperations) {
+		for batch := range slices.Chunk(d.gather(ctx), maxOperations) {
 			group.Go(func() error {
 				err := d.record(ctx, batch)
 				d.mu.Lock()
@@ -75,6 +71,17 @@ func (d *dispatcher) commit(ctx context.Context) error {
 		}
 	}
 	return group.Wait()
+}
+
+// gather waits for results, and for more of them while tasks are queued.
+func (d *dispatcher) gather(ctx context.Context) []*flight {
+	gathered := d.finished.Take(ctx)
+	ctx, cancel := context.WithTimeout(ctx, linger)
+	defer cancel()
+	for ctx.Err() == nil && d.queued() > 0 {
+		gathered = append(gathered, d.finished.Take(ctx)...)
+	}
+	return gathered
 }
 
 func (d *dispatcher) record(ctx context.Context, flights []*flight) error {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/connectome/connectome/internal/job"
@@ -63,7 +62,7 @@ func (t *term) run(ctx context.Context, j *activeJob) {
 func (t *term) attempt(ctx context.Context, j *activeJob) (*anypb.Any, *pb.Record, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	spec, salt, err := t.recordedSpec(ctx, j.id)
+	spec, salt, err := t.records.spec(ctx, j.id)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -83,31 +82,4 @@ func (t *term) attempt(ctx context.Context, j *activeJob) (*anypb.Any, *pb.Recor
 	record.Job = j.id
 	record, err = t.records.pack(ctx, record, maxInlineJob)
 	return result, record, err
-}
-
-func (t *term) recordedSpec(ctx context.Context, id string) (spec proto.Message, salt string, err error) {
-	found, err := get[*pb.Record](ctx, t.records, specKeys+id)
-	if err != nil {
-		return nil, "", err
-	}
-	if err := t.records.open(ctx, found[0]); errors.Is(err, store.ErrLost) {
-		return nil, "", fmt.Errorf("%s: %w", err.Error(), errInputLost)
-	} else if err != nil {
-		return nil, "", err
-	}
-	wrapped, err := decode[*anypb.Any]([]byte(specKeys+id), found[0].GetMessage())
-	if err == nil {
-		spec, err = wrapped.UnmarshalNew()
-	}
-	return spec, found[0].GetSalt(), err
-}
-
-// recordOf wraps a spec or a result. Equal messages give equal records.
-func recordOf(m proto.Message) (*anypb.Any, *pb.Record, error) {
-	wrapped := &anypb.Any{}
-	if err := anypb.MarshalFrom(wrapped, m, proto.MarshalOptions{Deterministic: true}); err != nil {
-		return nil, nil, err
-	}
-	encoded, err := job.Encode(wrapped)
-	return wrapped, &pb.Record{Message: encoded, Blobs: job.Blobs(m)}, err
 }

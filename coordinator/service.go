@@ -140,14 +140,14 @@ func (s service) GetJob(ctx context.Context, request *pb.GetJobRequest) (*pb.Get
 		if j := t.find(request.GetId()); j != nil {
 			return &pb.GetJobResponse{Job: t.describe(j)}, nil
 		}
-		state, err := t.recordedJob(ctx, request.GetId())
+		state, err := t.records.job(ctx, request.GetId())
 		return &pb.GetJobResponse{Job: state}, err
 	})
 }
 
 func (s service) ListJobs(ctx context.Context, _ *pb.ListJobsRequest) (*pb.ListJobsResponse, error) {
 	return inTerm(ctx, s.c, func(ctx context.Context, t *term) (*pb.ListJobsResponse, error) {
-		jobs, err := t.recorded(ctx)
+		jobs, err := t.records.jobs(ctx)
 		for i, state := range jobs {
 			if j := t.find(state.GetId()); j != nil {
 				jobs[i] = t.describe(j)
@@ -164,7 +164,7 @@ func (s service) CancelJob(ctx context.Context, request *pb.CancelJobRequest) (*
 				return nil, err
 			}
 		}
-		state, err := t.recordedJob(ctx, request.GetId())
+		state, err := t.records.job(ctx, request.GetId())
 		return &pb.CancelJobResponse{Job: state}, err
 	})
 }

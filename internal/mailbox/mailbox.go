@@ -36,15 +36,9 @@ func (m *Mailbox[T]) Take(ctx context.Context) (items []T) {
 			return nil
 		case <-m.filled:
 		}
-		items = m.Empty()
+		m.mu.Lock()
+		items, m.items = m.items, nil
+		m.mu.Unlock()
 	}
-	return items
-}
-
-// Empty returns the items that are there, without waiting.
-func (m *Mailbox[T]) Empty() (items []T) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	items, m.items = m.items, nil
 	return items
 }

@@ -4,10 +4,7 @@ package rpc
 import (
 	"context"
 	"crypto/tls"
-	"fmt"
 	"math"
-	"net"
-	"os"
 	"strings"
 	"time"
 
@@ -58,14 +55,6 @@ func Dial(address string, config *tls.Config) (*grpc.ClientConn, error) {
 	)
 }
 
-// CheckAddress refuses anything but HOST:PORT.
-func CheckAddress(address string) error {
-	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
-		return fmt.Errorf("%q is not an address such as 127.0.0.1:7460", address)
-	}
-	return nil
-}
-
 // NewServer returns a server that asks admit before each call, and receives messages of up to maxMessage bytes.
 func NewServer(config *tls.Config, maxMessage int, admit func(ctx context.Context, service string) error) *grpc.Server {
 	check := func(ctx context.Context, method string) error {
@@ -99,31 +88,6 @@ func RequireRole(ctx context.Context, roles ...certs.Role) error {
 		return status.Error(codes.PermissionDenied, err.Error())
 	}
 	return nil
-}
-
-// Listen listens on address, and returns the address that other hosts are told: advertise, with the listener's port if
-// it has none; or else the listener's own, with this host's name in place of "every interface".
-func Listen(address, advertise string) (net.Listener, string, error) {
-	if err := CheckAddress(address); err != nil {
-		return nil, "", err
-	}
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, "", err
-	}
-	host, port, _ := net.SplitHostPort(listener.Addr().String())
-	switch {
-	case CheckAddress(advertise) == nil:
-		return listener, advertise, nil
-	case advertise != "":
-		host = advertise
-	case net.ParseIP(host).IsUnspecified():
-		if host, err = os.Hostname(); err != nil {
-			_ = listener.Close()
-			return nil, "", err
-		}
-	}
-	return listener, net.JoinHostPort(host, port), nil
 }
 
 // Pause waits for d, and reports whether ctx lasted.

@@ -21,11 +21,9 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-const (
-	// A folder leaves this much of its disk free, or a twentieth of a small one, so that blobs cannot stop the
-	// database beside them from recording what is done.
-	reserve = 256 << 20
-)
+// A folder leaves this much of its disk free, or a twentieth of a small one, so that blobs cannot stop the
+// database beside them from recording what is done.
+const reserve = 256 << 20
 
 // Folder is a [Managed] store in a folder, which several processes and hosts may share.
 type Folder struct {
@@ -185,7 +183,7 @@ func (s *Folder) Delete(_ context.Context, entry Entry) error {
 // Enrol implements [Managed].
 func (s *Folder) Enrol(_ context.Context, cluster, note string) error {
 	dir := filepath.Join(s.dir, ClustersFolder)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 		return explain(err)
 	}
 	return explain(atomicfile.Write(filepath.Join(dir, cluster), 0o666, func(w io.Writer) error {
