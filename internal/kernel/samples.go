@@ -19,7 +19,7 @@ func ColumnMoments[T Float](x []T, centres, scales []float64) []Moments {
 	moments := slices.Repeat([]Moments{{Least: math.Inf(1), Greatest: math.Inf(-1)}}, cols)
 	// With sumLanes rows laid end to end, each running sum of each column has a column of its own.
 	if k, n := samplesAt[level][sizeOf[T]()/8], sumLanes*cols; k != nil && len(x) >= n {
-		const streams = 8 // as many rows as the processor follows at once
+		const height = 8 // more rows could evict each other from one set of the cache
 		all := Aligned[float64](6 * n)
 		centre, scale, sums, squares, least, greatest := all[:n], all[n:], all[2*n:], all[3*n:], all[4*n:], all[5*n:]
 		for at := 0; at < n; at += cols {
@@ -30,7 +30,7 @@ func ColumnMoments[T Float](x []T, centres, scales []float64) []Moments {
 			least[at], greatest[at] = math.Inf(1), math.Inf(-1)
 		}
 		for len(x) >= n {
-			rows := min(streams, len(x)/n)
+			rows := min(height, len(x)/n)
 			k.moments(address(x), &centre[0], &scale[0], &sums[0], &squares[0], &least[0], &greatest[0], rows, n)
 			x = x[rows*n:]
 		}

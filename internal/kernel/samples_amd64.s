@@ -3,57 +3,62 @@
 #include "textflag.h"
 
 // func columnMomentsAVX2F32(x *byte, centres *float64, scales *float64, sums *float64, squares *float64, least *float64, greatest *float64, rows int, n int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·columnMomentsAVX2F32(SB), NOSPLIT, $0-72
 	MOVQ   x+0(FP), AX
 	MOVQ   n+64(FP), CX
 	IMUL3Q $0x04, CX, CX
-	MOVQ   n+64(FP), BX
-	XORQ   DX, DX
+	MOVQ   rows+56(FP), DX
+	IMULQ  CX, DX
+	ADDQ   AX, DX
+	MOVQ   n+64(FP), SI
+	XORQ   BX, BX
 
 column:
-	MOVQ    centres+8(FP), SI
-	VMOVUPS (SI)(DX*8), Y0
-	MOVQ    scales+16(FP), SI
-	VMOVUPS (SI)(DX*8), Y1
-	MOVQ    sums+24(FP), SI
-	VMOVUPS (SI)(DX*8), Y2
-	MOVQ    squares+32(FP), SI
-	VMOVUPS (SI)(DX*8), Y3
-	MOVQ    least+40(FP), SI
-	VMOVUPS (SI)(DX*8), Y4
-	MOVQ    greatest+48(FP), SI
-	VMOVUPS (SI)(DX*8), Y5
-	MOVQ    AX, SI
-	MOVQ    rows+56(FP), DI
+	MOVQ    centres+8(FP), DI
+	VMOVUPS (DI)(BX*8), Y0
+	MOVQ    scales+16(FP), DI
+	VMOVUPS (DI)(BX*8), Y1
+	MOVQ    sums+24(FP), DI
+	VMOVUPS (DI)(BX*8), Y2
+	MOVQ    squares+32(FP), DI
+	VMOVUPS (DI)(BX*8), Y3
+	MOVQ    least+40(FP), DI
+	VMOVUPS (DI)(BX*8), Y4
+	MOVQ    greatest+48(FP), DI
+	VMOVUPS (DI)(BX*8), Y5
+	MOVQ    AX, DI
+	MOVQ    rows+56(FP), R8
 
 row:
-	VCVTPS2PD   (SI)(DX*4), Y6
+	VCVTPS2PD   (DI)(BX*4), Y6
 	VMINPD      Y6, Y4, Y4
 	VMAXPD      Y6, Y5, Y5
 	VSUBPD      Y0, Y6, Y6
 	VMULPD      Y1, Y6, Y6
 	VADDPD      Y6, Y2, Y2
 	VFMADD231PD Y6, Y6, Y3
-	ADDQ        CX, SI
-	DECQ        DI
+	PREFETCHT1  (DX)
+	ADDQ        $0x10, DX
+	ADDQ        CX, DI
+	DECQ        R8
 	JNZ         row
-	MOVQ        sums+24(FP), SI
-	VMOVUPD     Y2, (SI)(DX*8)
-	MOVQ        squares+32(FP), SI
-	VMOVUPD     Y3, (SI)(DX*8)
-	MOVQ        least+40(FP), SI
-	VMOVUPD     Y4, (SI)(DX*8)
-	MOVQ        greatest+48(FP), SI
-	VMOVUPD     Y5, (SI)(DX*8)
-	ADDQ        $0x04, DX
-	CMPQ        DX, BX
+	MOVQ        sums+24(FP), DI
+	VMOVUPD     Y2, (DI)(BX*8)
+	MOVQ        squares+32(FP), DI
+	VMOVUPD     Y3, (DI)(BX*8)
+	MOVQ        least+40(FP), DI
+	VMOVUPD     Y4, (DI)(BX*8)
+	MOVQ        greatest+48(FP), DI
+	VMOVUPD     Y5, (DI)(BX*8)
+	ADDQ        $0x04, BX
+	CMPQ        BX, SI
 	JL          column
 	VZEROUPPER
 	RET
 
 // func columnAffineAVX2F32(dst *byte, x *byte, centres *float64, scales *float64, n int)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·columnAffineAVX2F32(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
@@ -64,6 +69,7 @@ TEXT ·columnAffineAVX2F32(SB), NOSPLIT, $0-40
 	SUBQ $0x04, DI
 
 vector:
+	PREFETCHT0 2048(CX)(SI*4)
 	VCVTPS2PD  (CX)(SI*4), Y0
 	VSUBPD     (DX)(SI*8), Y0, Y0
 	VMULPD     (BX)(SI*8), Y0, Y0
@@ -72,6 +78,7 @@ vector:
 	ADDQ       $0x04, SI
 	CMPQ       SI, DI
 	JL         vector
+	PREFETCHT0 2048(CX)(DI*4)
 	VCVTPS2PD  (CX)(DI*4), Y0
 	VSUBPD     (DX)(DI*8), Y0, Y0
 	VMULPD     (BX)(DI*8), Y0, Y0
@@ -81,57 +88,62 @@ vector:
 	RET
 
 // func columnMomentsAVX2F64(x *byte, centres *float64, scales *float64, sums *float64, squares *float64, least *float64, greatest *float64, rows int, n int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·columnMomentsAVX2F64(SB), NOSPLIT, $0-72
 	MOVQ   x+0(FP), AX
 	MOVQ   n+64(FP), CX
 	IMUL3Q $0x08, CX, CX
-	MOVQ   n+64(FP), BX
-	XORQ   DX, DX
+	MOVQ   rows+56(FP), DX
+	IMULQ  CX, DX
+	ADDQ   AX, DX
+	MOVQ   n+64(FP), SI
+	XORQ   BX, BX
 
 column:
-	MOVQ    centres+8(FP), SI
-	VMOVUPS (SI)(DX*8), Y0
-	MOVQ    scales+16(FP), SI
-	VMOVUPS (SI)(DX*8), Y1
-	MOVQ    sums+24(FP), SI
-	VMOVUPS (SI)(DX*8), Y2
-	MOVQ    squares+32(FP), SI
-	VMOVUPS (SI)(DX*8), Y3
-	MOVQ    least+40(FP), SI
-	VMOVUPS (SI)(DX*8), Y4
-	MOVQ    greatest+48(FP), SI
-	VMOVUPS (SI)(DX*8), Y5
-	MOVQ    AX, SI
-	MOVQ    rows+56(FP), DI
+	MOVQ    centres+8(FP), DI
+	VMOVUPS (DI)(BX*8), Y0
+	MOVQ    scales+16(FP), DI
+	VMOVUPS (DI)(BX*8), Y1
+	MOVQ    sums+24(FP), DI
+	VMOVUPS (DI)(BX*8), Y2
+	MOVQ    squares+32(FP), DI
+	VMOVUPS (DI)(BX*8), Y3
+	MOVQ    least+40(FP), DI
+	VMOVUPS (DI)(BX*8), Y4
+	MOVQ    greatest+48(FP), DI
+	VMOVUPS (DI)(BX*8), Y5
+	MOVQ    AX, DI
+	MOVQ    rows+56(FP), R8
 
 row:
-	VMOVUPD     (SI)(DX*8), Y6
+	VMOVUPD     (DI)(BX*8), Y6
 	VMINPD      Y6, Y4, Y4
 	VMAXPD      Y6, Y5, Y5
 	VSUBPD      Y0, Y6, Y6
 	VMULPD      Y1, Y6, Y6
 	VADDPD      Y6, Y2, Y2
 	VFMADD231PD Y6, Y6, Y3
-	ADDQ        CX, SI
-	DECQ        DI
+	PREFETCHT1  (DX)
+	ADDQ        $0x20, DX
+	ADDQ        CX, DI
+	DECQ        R8
 	JNZ         row
-	MOVQ        sums+24(FP), SI
-	VMOVUPD     Y2, (SI)(DX*8)
-	MOVQ        squares+32(FP), SI
-	VMOVUPD     Y3, (SI)(DX*8)
-	MOVQ        least+40(FP), SI
-	VMOVUPD     Y4, (SI)(DX*8)
-	MOVQ        greatest+48(FP), SI
-	VMOVUPD     Y5, (SI)(DX*8)
-	ADDQ        $0x04, DX
-	CMPQ        DX, BX
+	MOVQ        sums+24(FP), DI
+	VMOVUPD     Y2, (DI)(BX*8)
+	MOVQ        squares+32(FP), DI
+	VMOVUPD     Y3, (DI)(BX*8)
+	MOVQ        least+40(FP), DI
+	VMOVUPD     Y4, (DI)(BX*8)
+	MOVQ        greatest+48(FP), DI
+	VMOVUPD     Y5, (DI)(BX*8)
+	ADDQ        $0x04, BX
+	CMPQ        BX, SI
 	JL          column
 	VZEROUPPER
 	RET
 
 // func columnAffineAVX2F64(dst *byte, x *byte, centres *float64, scales *float64, n int)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·columnAffineAVX2F64(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
@@ -142,72 +154,79 @@ TEXT ·columnAffineAVX2F64(SB), NOSPLIT, $0-40
 	SUBQ $0x04, DI
 
 vector:
-	VMOVUPD (CX)(SI*8), Y0
-	VSUBPD  (DX)(SI*8), Y0, Y0
-	VMULPD  (BX)(SI*8), Y0, Y0
-	VMOVUPD Y0, (AX)(SI*8)
-	ADDQ    $0x04, SI
-	CMPQ    SI, DI
-	JL      vector
-	VMOVUPD (CX)(DI*8), Y0
-	VSUBPD  (DX)(DI*8), Y0, Y0
-	VMULPD  (BX)(DI*8), Y0, Y0
-	VMOVUPD Y0, (AX)(DI*8)
+	PREFETCHT0 2048(CX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y0
+	VSUBPD     (DX)(SI*8), Y0, Y0
+	VMULPD     (BX)(SI*8), Y0, Y0
+	VMOVUPD    Y0, (AX)(SI*8)
+	ADDQ       $0x04, SI
+	CMPQ       SI, DI
+	JL         vector
+	PREFETCHT0 2048(CX)(DI*8)
+	VMOVUPD    (CX)(DI*8), Y0
+	VSUBPD     (DX)(DI*8), Y0, Y0
+	VMULPD     (BX)(DI*8), Y0, Y0
+	VMOVUPD    Y0, (AX)(DI*8)
 	VZEROUPPER
 	RET
 
 // func columnMomentsAVX512F32(x *byte, centres *float64, scales *float64, sums *float64, squares *float64, least *float64, greatest *float64, rows int, n int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·columnMomentsAVX512F32(SB), NOSPLIT, $0-72
 	MOVQ   x+0(FP), AX
 	MOVQ   n+64(FP), CX
 	IMUL3Q $0x04, CX, CX
-	MOVQ   n+64(FP), BX
-	XORQ   DX, DX
+	MOVQ   rows+56(FP), DX
+	IMULQ  CX, DX
+	ADDQ   AX, DX
+	MOVQ   n+64(FP), SI
+	XORQ   BX, BX
 
 column:
-	MOVQ    centres+8(FP), SI
-	VMOVUPS (SI)(DX*8), Z0
-	MOVQ    scales+16(FP), SI
-	VMOVUPS (SI)(DX*8), Z1
-	MOVQ    sums+24(FP), SI
-	VMOVUPS (SI)(DX*8), Z2
-	MOVQ    squares+32(FP), SI
-	VMOVUPS (SI)(DX*8), Z3
-	MOVQ    least+40(FP), SI
-	VMOVUPS (SI)(DX*8), Z4
-	MOVQ    greatest+48(FP), SI
-	VMOVUPS (SI)(DX*8), Z5
-	MOVQ    AX, SI
-	MOVQ    rows+56(FP), DI
+	MOVQ    centres+8(FP), DI
+	VMOVUPS (DI)(BX*8), Z0
+	MOVQ    scales+16(FP), DI
+	VMOVUPS (DI)(BX*8), Z1
+	MOVQ    sums+24(FP), DI
+	VMOVUPS (DI)(BX*8), Z2
+	MOVQ    squares+32(FP), DI
+	VMOVUPS (DI)(BX*8), Z3
+	MOVQ    least+40(FP), DI
+	VMOVUPS (DI)(BX*8), Z4
+	MOVQ    greatest+48(FP), DI
+	VMOVUPS (DI)(BX*8), Z5
+	MOVQ    AX, DI
+	MOVQ    rows+56(FP), R8
 
 row:
-	VCVTPS2PD   (SI)(DX*4), Z6
+	VCVTPS2PD   (DI)(BX*4), Z6
 	VMINPD      Z6, Z4, Z4
 	VMAXPD      Z6, Z5, Z5
 	VSUBPD      Z0, Z6, Z6
 	VMULPD      Z1, Z6, Z6
 	VADDPD      Z6, Z2, Z2
 	VFMADD231PD Z6, Z6, Z3
-	ADDQ        CX, SI
-	DECQ        DI
+	PREFETCHT1  (DX)
+	ADDQ        $0x20, DX
+	ADDQ        CX, DI
+	DECQ        R8
 	JNZ         row
-	MOVQ        sums+24(FP), SI
-	VMOVUPD     Z2, (SI)(DX*8)
-	MOVQ        squares+32(FP), SI
-	VMOVUPD     Z3, (SI)(DX*8)
-	MOVQ        least+40(FP), SI
-	VMOVUPD     Z4, (SI)(DX*8)
-	MOVQ        greatest+48(FP), SI
-	VMOVUPD     Z5, (SI)(DX*8)
-	ADDQ        $0x08, DX
-	CMPQ        DX, BX
+	MOVQ        sums+24(FP), DI
+	VMOVUPD     Z2, (DI)(BX*8)
+	MOVQ        squares+32(FP), DI
+	VMOVUPD     Z3, (DI)(BX*8)
+	MOVQ        least+40(FP), DI
+	VMOVUPD     Z4, (DI)(BX*8)
+	MOVQ        greatest+48(FP), DI
+	VMOVUPD     Z5, (DI)(BX*8)
+	ADDQ        $0x08, BX
+	CMPQ        BX, SI
 	JL          column
 	VZEROUPPER
 	RET
 
 // func columnAffineAVX512F32(dst *byte, x *byte, centres *float64, scales *float64, n int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·columnAffineAVX512F32(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
@@ -218,74 +237,81 @@ TEXT ·columnAffineAVX512F32(SB), NOSPLIT, $0-40
 	SUBQ $0x08, DI
 
 vector:
-	VCVTPS2PD (CX)(SI*4), Z0
-	VSUBPD    (DX)(SI*8), Z0, Z0
-	VMULPD    (BX)(SI*8), Z0, Z0
-	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, (AX)(SI*4)
-	ADDQ      $0x08, SI
-	CMPQ      SI, DI
-	JL        vector
-	VCVTPS2PD (CX)(DI*4), Z0
-	VSUBPD    (DX)(DI*8), Z0, Z0
-	VMULPD    (BX)(DI*8), Z0, Z0
-	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, (AX)(DI*4)
+	PREFETCHT0 2048(CX)(SI*4)
+	VCVTPS2PD  (CX)(SI*4), Z0
+	VSUBPD     (DX)(SI*8), Z0, Z0
+	VMULPD     (BX)(SI*8), Z0, Z0
+	VCVTPD2PS  Z0, Y0
+	VMOVUPS    Y0, (AX)(SI*4)
+	ADDQ       $0x08, SI
+	CMPQ       SI, DI
+	JL         vector
+	PREFETCHT0 2048(CX)(DI*4)
+	VCVTPS2PD  (CX)(DI*4), Z0
+	VSUBPD     (DX)(DI*8), Z0, Z0
+	VMULPD     (BX)(DI*8), Z0, Z0
+	VCVTPD2PS  Z0, Y0
+	VMOVUPS    Y0, (AX)(DI*4)
 	VZEROUPPER
 	RET
 
 // func columnMomentsAVX512F64(x *byte, centres *float64, scales *float64, sums *float64, squares *float64, least *float64, greatest *float64, rows int, n int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·columnMomentsAVX512F64(SB), NOSPLIT, $0-72
 	MOVQ   x+0(FP), AX
 	MOVQ   n+64(FP), CX
 	IMUL3Q $0x08, CX, CX
-	MOVQ   n+64(FP), BX
-	XORQ   DX, DX
+	MOVQ   rows+56(FP), DX
+	IMULQ  CX, DX
+	ADDQ   AX, DX
+	MOVQ   n+64(FP), SI
+	XORQ   BX, BX
 
 column:
-	MOVQ    centres+8(FP), SI
-	VMOVUPS (SI)(DX*8), Z0
-	MOVQ    scales+16(FP), SI
-	VMOVUPS (SI)(DX*8), Z1
-	MOVQ    sums+24(FP), SI
-	VMOVUPS (SI)(DX*8), Z2
-	MOVQ    squares+32(FP), SI
-	VMOVUPS (SI)(DX*8), Z3
-	MOVQ    least+40(FP), SI
-	VMOVUPS (SI)(DX*8), Z4
-	MOVQ    greatest+48(FP), SI
-	VMOVUPS (SI)(DX*8), Z5
-	MOVQ    AX, SI
-	MOVQ    rows+56(FP), DI
+	MOVQ    centres+8(FP), DI
+	VMOVUPS (DI)(BX*8), Z0
+	MOVQ    scales+16(FP), DI
+	VMOVUPS (DI)(BX*8), Z1
+	MOVQ    sums+24(FP), DI
+	VMOVUPS (DI)(BX*8), Z2
+	MOVQ    squares+32(FP), DI
+	VMOVUPS (DI)(BX*8), Z3
+	MOVQ    least+40(FP), DI
+	VMOVUPS (DI)(BX*8), Z4
+	MOVQ    greatest+48(FP), DI
+	VMOVUPS (DI)(BX*8), Z5
+	MOVQ    AX, DI
+	MOVQ    rows+56(FP), R8
 
 row:
-	VMOVUPD     (SI)(DX*8), Z6
+	VMOVUPD     (DI)(BX*8), Z6
 	VMINPD      Z6, Z4, Z4
 	VMAXPD      Z6, Z5, Z5
 	VSUBPD      Z0, Z6, Z6
 	VMULPD      Z1, Z6, Z6
 	VADDPD      Z6, Z2, Z2
 	VFMADD231PD Z6, Z6, Z3
-	ADDQ        CX, SI
-	DECQ        DI
+	PREFETCHT1  (DX)
+	ADDQ        $0x40, DX
+	ADDQ        CX, DI
+	DECQ        R8
 	JNZ         row
-	MOVQ        sums+24(FP), SI
-	VMOVUPD     Z2, (SI)(DX*8)
-	MOVQ        squares+32(FP), SI
-	VMOVUPD     Z3, (SI)(DX*8)
-	MOVQ        least+40(FP), SI
-	VMOVUPD     Z4, (SI)(DX*8)
-	MOVQ        greatest+48(FP), SI
-	VMOVUPD     Z5, (SI)(DX*8)
-	ADDQ        $0x08, DX
-	CMPQ        DX, BX
+	MOVQ        sums+24(FP), DI
+	VMOVUPD     Z2, (DI)(BX*8)
+	MOVQ        squares+32(FP), DI
+	VMOVUPD     Z3, (DI)(BX*8)
+	MOVQ        least+40(FP), DI
+	VMOVUPD     Z4, (DI)(BX*8)
+	MOVQ        greatest+48(FP), DI
+	VMOVUPD     Z5, (DI)(BX*8)
+	ADDQ        $0x08, BX
+	CMPQ        BX, SI
 	JL          column
 	VZEROUPPER
 	RET
 
 // func columnAffineAVX512F64(dst *byte, x *byte, centres *float64, scales *float64, n int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·columnAffineAVX512F64(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
@@ -296,16 +322,18 @@ TEXT ·columnAffineAVX512F64(SB), NOSPLIT, $0-40
 	SUBQ $0x08, DI
 
 vector:
-	VMOVUPD (CX)(SI*8), Z0
-	VSUBPD  (DX)(SI*8), Z0, Z0
-	VMULPD  (BX)(SI*8), Z0, Z0
-	VMOVUPD Z0, (AX)(SI*8)
-	ADDQ    $0x08, SI
-	CMPQ    SI, DI
-	JL      vector
-	VMOVUPD (CX)(DI*8), Z0
-	VSUBPD  (DX)(DI*8), Z0, Z0
-	VMULPD  (BX)(DI*8), Z0, Z0
-	VMOVUPD Z0, (AX)(DI*8)
+	PREFETCHT0 2048(CX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Z0
+	VSUBPD     (DX)(SI*8), Z0, Z0
+	VMULPD     (BX)(SI*8), Z0, Z0
+	VMOVUPD    Z0, (AX)(SI*8)
+	ADDQ       $0x08, SI
+	CMPQ       SI, DI
+	JL         vector
+	PREFETCHT0 2048(CX)(DI*8)
+	VMOVUPD    (CX)(DI*8), Z0
+	VSUBPD     (DX)(DI*8), Z0, Z0
+	VMULPD     (BX)(DI*8), Z0, Z0
+	VMOVUPD    Z0, (AX)(DI*8)
 	VZEROUPPER
 	RET

@@ -18,6 +18,10 @@ func emitColumnMoments(t target) {
 	t.beginKernel("columnMoments", "func(x *byte, centres, scales, sums, squares, least, greatest *float64, rows, n int)")
 	w, first, down := t.wide(), loadArgument("x"), loadArgument("n")
 	build.IMUL3Q(operand.U8(t.size), down, down)
+	// The processor cannot foresee a walk down short columns, so as many following rows are asked for, in order.
+	ahead := loadArgument("rows")
+	build.IMULQ(down, ahead)
+	build.ADDQ(first, ahead)
 	stepLoop("column", w.lanes(), func(i reg.Register) {
 		home := func(name string) operand.Mem { return w.elementAt(loadArgument(name), i) }
 		centre, scale, held := w.fetch(home("centres")), w.fetch(home("scales")), map[string]reg.VecVirtual{}
@@ -28,6 +32,8 @@ func emitColumnMoments(t target) {
 		x, rows := copyOfRegister(first), loadArgument("rows")
 		build.Label("row")
 		t.gatherMoments(t.widened(t.elementAt(x, i)), centre, scale, held["sums"], held["squares"], held["least"], held["greatest"])
+		build.PREFETCHT1(operand.Mem{Base: ahead})
+		build.ADDQ(operand.U8(w.lanes()*t.size), ahead)
 		build.ADDQ(down, x)
 		build.DECQ(rows)
 		build.JNZ(operand.LabelRef("row"))
@@ -44,6 +50,7 @@ func emitColumnAffine(t target) {
 	w := t.wide()
 	dst, x, centres, scales := loadArgument("dst"), loadArgument("x"), loadArgument("centres"), loadArgument("scales")
 	w.coverLoop(func(i reg.Register) {
+		build.PREFETCHT0(t.elementAt(x, i).Offset(streamAhead))
 		t.storeAffine(t.elementAt(dst, i), t.widened(t.elementAt(x, i)), w.elementAt(centres, i), w.elementAt(scales, i))
 	})
 	endKernel()
