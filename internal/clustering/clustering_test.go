@@ -15,13 +15,14 @@ import (
 )
 
 func vectors(points [][]float64) Space {
-	var gram []float64
+	s := Space{N: len(points), Euclidean: true}
 	for _, a := range points {
 		for _, b := range points {
-			gram = append(gram, floats.Dot(a, b))
+			difference := floats.SubTo(make([]float64, len(a)), a, b)
+			s.Costs = append(s.Costs, floats.Dot(difference, difference))
 		}
 	}
-	return FromGram(len(points), gram)
+	return s
 }
 
 func manhattan(points [][]float64) Space {

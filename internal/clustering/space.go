@@ -1,7 +1,7 @@
-// Package clustering groups items of which only the distances, or the inner products, are known.
+// Package clustering groups items of which only the distances are known.
 //
 // Lloyd's algorithm needs no coordinates: an item's squared distance to a centroid follows from its squared distances
-// to the cluster's members. So long vectors are read once, for their Gram matrix, however many trials follow.
+// to the cluster's members. So long vectors are read once, for their distances, however many trials follow.
 package clustering
 
 import (
@@ -19,26 +19,6 @@ type Space struct {
 	Euclidean bool
 	// Costs is N x N, symmetric and zero on the diagonal: squared distances if the items are vectors, or else distances.
 	Costs []float64
-}
-
-// FromGram returns the space of n vectors with the given inner products.
-// Centre the vectors first: a distance within rounding of their lengths counts as 0.
-func FromGram(n int, gram []float64) Space {
-	s := Space{N: n, Euclidean: true, Costs: make([]float64, n*n)}
-	norms := make([]float64, n)
-	for i := range norms {
-		norms[i] = gram[i*n+i]
-	}
-	for i := range n {
-		costs := s.row(i)
-		for j, product := range gram[i*n : (i+1)*n] {
-			lengths := norms[i] + norms[j]
-			if cost := lengths - 2*product; !(cost <= 0x1p-50*lengths) || math.IsInf(lengths, 1) {
-				costs[j] = cost
-			}
-		}
-	}
-	return s
 }
 
 // FromDistances returns the space of n items with the given distances, which it keeps.

@@ -1,21 +1,11 @@
 package diagram
 
 import (
-	"context"
 	"math"
 	"slices"
 
 	"github.com/connectome/connectome/internal/kernel"
 )
-
-// keptCosts is the most costs that a solver holds. Further rows are computed at each use, which beats missing the cache.
-const keptCosts = 1 << 20
-
-// WassersteinMemory estimates the bytes that [Wasserstein] holds, for diagrams of up to that many bars.
-func WassersteinMemory(bars int) int64 {
-	n := int64(padded(bars))
-	return 8*min(n*n, keptCosts) + 256*n
-}
 
 // padded rounds n up to a length that the kernels take.
 func padded(n int) int {
@@ -27,10 +17,12 @@ type problem struct {
 	rowExits, columnExits []float64
 	// costs writes a row's costs to the columns from first. Those in the padding may be anything but NaN or negative.
 	costs func(dst []float64, row, first int)
+	// keptCosts is the most costs to hold. Further rows are computed at each use.
+	keptCosts int
 }
 
 // A solver adds one row at a time along a shortest augmenting path, as Jonker and Volgenant do. It needs no copies of
-// the diagonal: a column's price starts at minus the exit that a match saves, and any row on a path may end it by leaving.
+// the diagonal: a column's price is at least minus the exit that a match saves, and any row on a path may end it by leaving.
 type solver struct {
 	problem
 	// column is by row and row by column; -1 is none.
@@ -39,11 +31,13 @@ type solver struct {
 	prices []float64
 	// lengths has the shortest known path to each column that the search has not passed.
 	lengths []float64
+	// unreached is what lengths starts from.
+	unreached []float64
 	// steps lists the rows that the search has reached.
 	steps []step
-	// kept holds the costs of the first rows, and after them those of one other.
-	kept     []float64
-	keptRows int
+	// kept holds the costs of the first rows, and after them those of one other. known says which are computed yet.
+	kept  []float64
+	known []bool
 }
 
 // A step is a row that a search reached through its column, or began with.
@@ -55,40 +49,48 @@ type step struct {
 	offset float64
 }
 
-func (s *solver) solve(ctx context.Context, p problem) error {
+// reset starts a problem with no row added.
+func (s *solver) reset(p problem, prices []float64) {
 	rows, width := len(p.rowExits), padded(len(p.columnExits))
-	s.problem, s.keptRows = p, min(rows, keptCosts/max(width, 1))
-	s.column, s.row = slices.Repeat([]int{-1}, rows), slices.Repeat([]int{-1}, width)
-	s.prices, s.lengths = slices.Repeat([]float64{math.Inf(1)}, width), make([]float64, width)
-	s.kept = slices.Grow(s.kept[:0], (s.keptRows+1)*width)[:(s.keptRows+1)*width]
-	for j, exit := range p.columnExits {
-		s.prices[j] = -exit
-	}
-	unreached := slices.Repeat([]float64{math.Inf(1)}, width)
-	for i := range rows {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if i < s.keptRows {
-			s.costs(s.kept[i*width:][:width], i, 0)
-		}
-		copy(s.lengths, unreached)
-		s.add(i)
-	}
-	return nil
+	s.problem, s.known = p, make([]bool, min(rows, p.keptCosts/max(width, 1)))
+	s.column, s.row = slices.Repeat([]int{-1}, rows), slices.Repeat([]int{-1}, len(p.columnExits))
+	s.unreached, s.lengths = slices.Repeat([]float64{math.Inf(1)}, width), kernel.Aligned[float64](width)
+	s.prices, s.kept = kernel.Aligned[float64](width), kernel.Resize(s.kept, (len(s.known)+1)*width)
+	copy(s.prices[copy(s.prices, prices):], s.unreached)
 }
 
 // rowCosts returns count of a row's costs. They last until the next call.
 func (s *solver) rowCosts(i, first, count int) []float64 {
-	costs := s.kept[min(i, s.keptRows)*len(s.prices)+first:][:count]
-	if i >= s.keptRows {
-		s.costs(costs, i, first)
+	costs := s.kept[min(i, len(s.known))*len(s.prices):][:len(s.prices)]
+	switch {
+	case i >= len(s.known) || !s.known[i] && count < len(costs):
+		s.costs(costs[first:][:count], i, first)
+	case !s.known[i]:
+		s.costs(costs, i, 0)
+		s.known[i] = true
 	}
-	return costs
+	return costs[first:][:count]
+}
+
+func (s *solver) cost(i, j int) float64 {
+	lane := j % kernel.MatchingStep
+	return s.rowCosts(i, j-lane, kernel.MatchingStep)[lane]
+}
+
+// duals returns the dual variable of each row, once all are added.
+func (s *solver) duals() []float64 {
+	duals := slices.Clone(s.rowExits)
+	for i, j := range s.column {
+		if j >= 0 {
+			duals[i] = s.cost(i, j) + s.prices[j]
+		}
+	}
+	return duals
 }
 
 // add runs Dijkstra's search from a new row, until it finds a free column or a row for which leaving is cheaper.
 func (s *solver) add(row int) {
+	copy(s.lengths, s.unreached)
 	s.steps = append(s.steps[:0], step{row: row, column: -1})
 	width, end, leaver, free := len(s.prices), math.Inf(1), 0, -1
 	for costs := s.rowCosts(row, 0, width); ; {
@@ -128,9 +130,9 @@ func (s *solver) add(row int) {
 // source returns which of the first steps has the shortest path to a column. Paths have few columns, so finding that
 // afterwards is cheaper than recording it for all.
 func (s *solver) source(column, steps int) (best int) {
-	least, lane := math.Inf(1), column%kernel.MatchingStep
+	least := math.Inf(1)
 	for k, from := range s.steps[:steps] {
-		if length := from.offset + s.rowCosts(from.row, column-lane, kernel.MatchingStep)[lane]; length < least {
+		if length := from.offset + s.cost(from.row, column); length < least {
 			best, least = k, length
 		}
 	}

@@ -112,11 +112,28 @@ func TestWassersteinBeyondTheKeptCosts(t *testing.T) {
 	for i := range 1200 {
 		a, b = append(a, Bar{float64(i), float64(i) + 50}), append(b, Bar{float64(i) + 0.75, float64(i) + 50.75})
 	}
-	if len(a)*len(b) <= keptCosts {
+	if len(a)*len(b) <= keptCosts(1, 2) {
 		t.Fatal("all costs are kept")
 	}
 	near(t, must(Wasserstein(t.Context(), Rank(a), Rank(b), 1, 2)), (1199*0.25+50)*math.Sqrt2, 1e-12)
 	near(t, must(Wasserstein(t.Context(), Rank(a), Rank(b), 2, Sup)), 0.75*math.Sqrt(1200), 1e-12)
+}
+
+// Guessed prices must lead to as cheap a matching as no guess does.
+func TestWassersteinOfManyBars(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 1))
+	for round, norms := range [][2]Norm{{1, 2}, {2, 2}, {1, Sup}, {2, 1}, {1, 1}, {2, Sup}, {3, 2}, {1, 2}} {
+		a, b := Rank(random(rng, coarsest+1+70*round, round)), Rank(random(rng, 900, round/2))
+		order, ground := norms[0], norms[1]
+		prices, _, _ := newTariff(t.Context(), a.bars, b.bars, order, ground)
+		var cold solver
+		p := prices.problem(a.bars, b.bars)
+		cold.reset(p, negated(p.columnExits))
+		for i := range a.bars {
+			cold.add(i)
+		}
+		near(t, must(Wasserstein(t.Context(), a, b, order, ground)), order.of(cold.moves(a.bars, b.bars, ground)), 1e-12, round)
+	}
 }
 
 func TestInfiniteBarsAreMatchedOrInfinite(t *testing.T) {

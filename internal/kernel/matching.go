@@ -27,19 +27,31 @@ func Relax(lengths, costs, prices []float64, offset float64) (index int, least f
 	return index, least
 }
 
-// PlaneDistances sets dst[j] to the Euclidean distance from (x, y) to (xs[j], ys[j]).
-func PlaneDistances(dst, xs, ys []float64, x, y float64) {
-	n := matchingLength(dst)
-	xs, ys = xs[:n], ys[:n]
-	switch {
-	case n > 0 && level == AVX512:
-		planeDistancesAVX512F64(&dst[0], &xs[0], &ys[0], n, x, y)
-	case n > 0 && level == AVX2:
-		planeDistancesAVX2F64(&dst[0], &xs[0], &ys[0], n, x, y)
-	default:
-		for j := range dst {
-			dx, dy := x-xs[j], y-ys[j]
+// planeKernels has, for each norm, the kernel of the distance and that of its square.
+type planeKernels [normCount][2]func(dst, xs, ys *float64, n int, x, y float64)
+
+// PlaneDistances sets dst[j] to the distance from (x, y) to (xs[j], ys[j]), or to its square.
+// Under SumOfSquares the distance is Euclidean.
+func PlaneDistances(dst, xs, ys []float64, x, y float64, norm Norm, squared bool) {
+	n, power := matchingLength(dst), 0
+	if xs, ys = xs[:n], ys[:n]; squared {
+		power = 1
+	}
+	if k := planeAt[level][norm][power]; k != nil && n > 0 {
+		k(&dst[0], &xs[0], &ys[0], n, x, y)
+		return
+	}
+	for j := range dst {
+		dx, dy := math.Abs(x-xs[j]), math.Abs(y-ys[j])
+		switch d := norm.Join(dx, dy); {
+		case norm == SumOfSquares && squared:
+			dst[j] = float64(dx*dx) + float64(dy*dy)
+		case norm == SumOfSquares:
 			dst[j] = math.Sqrt(float64(dx*dx) + float64(dy*dy))
+		case squared:
+			dst[j] = d * d
+		default:
+			dst[j] = d
 		}
 	}
 }

@@ -67,9 +67,107 @@ find:
 	MOVSD     X1, least+48(FP)
 	RET
 
-// func planeDistancesAVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// func planeSum1AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
 // Requires: AVX, AVX2, SSE2
-TEXT ·planeDistancesAVX2F64(SB), NOSPLIT, $0-48
+TEXT ·planeSum1AVX2F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Y1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Y0, Y2
+	VSUBPD  (SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, (DX)(AX*8)
+	VSUBPD  32(BX)(AX*8), Y0, Y2
+	VSUBPD  32(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, 32(DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Y0, Y2
+	VSUBPD  64(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, 64(DX)(AX*8)
+	VSUBPD  96(BX)(AX*8), Y0, Y2
+	VSUBPD  96(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, 96(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+DATA words64f9b38b<>+0(SB)/8, $0x7fffffffffffffff
+DATA words64f9b38b<>+8(SB)/8, $0x7fffffffffffffff
+DATA words64f9b38b<>+16(SB)/8, $0x7fffffffffffffff
+DATA words64f9b38b<>+24(SB)/8, $0x7fffffffffffffff
+GLOBL words64f9b38b<>(SB), RODATA|NOPTR, $32
+
+// func planeSum2AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·planeSum2AVX2F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Y1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Y0, Y2
+	VSUBPD  (SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPD Y2, (DX)(AX*8)
+	VSUBPD  32(BX)(AX*8), Y0, Y2
+	VSUBPD  32(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPD Y2, 32(DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Y0, Y2
+	VSUBPD  64(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPD Y2, 64(DX)(AX*8)
+	VSUBPD  96(BX)(AX*8), Y0, Y2
+	VSUBPD  96(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPD Y2, 96(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+// func planeEuclidean1AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·planeEuclidean1AVX2F64(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), CX
 	MOVQ         dst+0(FP), DX
 	MOVQ         xs+8(FP), BX
@@ -108,6 +206,142 @@ step:
 	VMULPD  Y3, Y3, Y3
 	VADDPD  Y2, Y3, Y2
 	VSQRTPD Y2, Y2
+	VMOVUPD Y2, 96(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+// func planeEuclidean2AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·planeEuclidean2AVX2F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Y1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Y0, Y2
+	VSUBPD  (SI)(AX*8), Y1, Y3
+	VMULPD  Y2, Y2, Y2
+	VMULPD  Y3, Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, (DX)(AX*8)
+	VSUBPD  32(BX)(AX*8), Y0, Y2
+	VSUBPD  32(SI)(AX*8), Y1, Y3
+	VMULPD  Y2, Y2, Y2
+	VMULPD  Y3, Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, 32(DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Y0, Y2
+	VSUBPD  64(SI)(AX*8), Y1, Y3
+	VMULPD  Y2, Y2, Y2
+	VMULPD  Y3, Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, 64(DX)(AX*8)
+	VSUBPD  96(BX)(AX*8), Y0, Y2
+	VSUBPD  96(SI)(AX*8), Y1, Y3
+	VMULPD  Y2, Y2, Y2
+	VMULPD  Y3, Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, 96(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+// func planeGreatest1AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·planeGreatest1AVX2F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Y1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Y0, Y2
+	VSUBPD  (SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMOVUPD Y2, (DX)(AX*8)
+	VSUBPD  32(BX)(AX*8), Y0, Y2
+	VSUBPD  32(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMOVUPD Y2, 32(DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Y0, Y2
+	VSUBPD  64(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMOVUPD Y2, 64(DX)(AX*8)
+	VSUBPD  96(BX)(AX*8), Y0, Y2
+	VSUBPD  96(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMOVUPD Y2, 96(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+// func planeGreatest2AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·planeGreatest2AVX2F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Y1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Y0, Y2
+	VSUBPD  (SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPD Y2, (DX)(AX*8)
+	VSUBPD  32(BX)(AX*8), Y0, Y2
+	VSUBPD  32(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPD Y2, 32(DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Y0, Y2
+	VSUBPD  64(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPD Y2, 64(DX)(AX*8)
+	VSUBPD  96(BX)(AX*8), Y0, Y2
+	VSUBPD  96(SI)(AX*8), Y1, Y3
+	VANDPD  words64f9b38b<>+0(SB), Y2, Y2
+	VANDPD  words64f9b38b<>+0(SB), Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMULPD  Y2, Y2, Y2
 	VMOVUPD Y2, 96(DX)(AX*8)
 	ADDQ    $0x10, AX
 	CMPQ    AX, CX
@@ -166,9 +400,85 @@ find:
 	MOVSD  X1, least+48(FP)
 	RET
 
-// func planeDistancesAVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// func planeSum1AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·planeSum1AVX512F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Z1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Z0, Z2
+	VSUBPD  (SI)(AX*8), Z1, Z3
+	VANDPD  words775dde1b<>+0(SB), Z2, Z2
+	VANDPD  words775dde1b<>+0(SB), Z3, Z3
+	VADDPD  Z2, Z3, Z2
+	VMOVUPD Z2, (DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Z0, Z2
+	VSUBPD  64(SI)(AX*8), Z1, Z3
+	VANDPD  words775dde1b<>+0(SB), Z2, Z2
+	VANDPD  words775dde1b<>+0(SB), Z3, Z3
+	VADDPD  Z2, Z3, Z2
+	VMOVUPD Z2, 64(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+DATA words775dde1b<>+0(SB)/8, $0x7fffffffffffffff
+DATA words775dde1b<>+8(SB)/8, $0x7fffffffffffffff
+DATA words775dde1b<>+16(SB)/8, $0x7fffffffffffffff
+DATA words775dde1b<>+24(SB)/8, $0x7fffffffffffffff
+DATA words775dde1b<>+32(SB)/8, $0x7fffffffffffffff
+DATA words775dde1b<>+40(SB)/8, $0x7fffffffffffffff
+DATA words775dde1b<>+48(SB)/8, $0x7fffffffffffffff
+DATA words775dde1b<>+56(SB)/8, $0x7fffffffffffffff
+GLOBL words775dde1b<>(SB), RODATA|NOPTR, $64
+
+// func planeSum2AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·planeSum2AVX512F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Z1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Z0, Z2
+	VSUBPD  (SI)(AX*8), Z1, Z3
+	VANDPD  words775dde1b<>+0(SB), Z2, Z2
+	VANDPD  words775dde1b<>+0(SB), Z3, Z3
+	VADDPD  Z2, Z3, Z2
+	VMULPD  Z2, Z2, Z2
+	VMOVUPD Z2, (DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Z0, Z2
+	VSUBPD  64(SI)(AX*8), Z1, Z3
+	VANDPD  words775dde1b<>+0(SB), Z2, Z2
+	VANDPD  words775dde1b<>+0(SB), Z3, Z3
+	VADDPD  Z2, Z3, Z2
+	VMULPD  Z2, Z2, Z2
+	VMOVUPD Z2, 64(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+// func planeEuclidean1AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
 // Requires: AVX, AVX512F, SSE2
-TEXT ·planeDistancesAVX512F64(SB), NOSPLIT, $0-48
+TEXT ·planeEuclidean1AVX512F64(SB), NOSPLIT, $0-48
 	MOVQ         n+24(FP), CX
 	MOVQ         dst+0(FP), DX
 	MOVQ         xs+8(FP), BX
@@ -193,6 +503,104 @@ step:
 	VMULPD  Z3, Z3, Z3
 	VADDPD  Z2, Z3, Z2
 	VSQRTPD Z2, Z2
+	VMOVUPD Z2, 64(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+// func planeEuclidean2AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·planeEuclidean2AVX512F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Z1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Z0, Z2
+	VSUBPD  (SI)(AX*8), Z1, Z3
+	VMULPD  Z2, Z2, Z2
+	VMULPD  Z3, Z3, Z3
+	VADDPD  Z2, Z3, Z2
+	VMOVUPD Z2, (DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Z0, Z2
+	VSUBPD  64(SI)(AX*8), Z1, Z3
+	VMULPD  Z2, Z2, Z2
+	VMULPD  Z3, Z3, Z3
+	VADDPD  Z2, Z3, Z2
+	VMOVUPD Z2, 64(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+// func planeGreatest1AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·planeGreatest1AVX512F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Z1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Z0, Z2
+	VSUBPD  (SI)(AX*8), Z1, Z3
+	VANDPD  words775dde1b<>+0(SB), Z2, Z2
+	VANDPD  words775dde1b<>+0(SB), Z3, Z3
+	VMAXPD  Z2, Z3, Z2
+	VMOVUPD Z2, (DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Z0, Z2
+	VSUBPD  64(SI)(AX*8), Z1, Z3
+	VANDPD  words775dde1b<>+0(SB), Z2, Z2
+	VANDPD  words775dde1b<>+0(SB), Z3, Z3
+	VMAXPD  Z2, Z3, Z2
+	VMOVUPD Z2, 64(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     step
+	VZEROUPPER
+	RET
+
+// func planeGreatest2AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·planeGreatest2AVX512F64(SB), NOSPLIT, $0-48
+	MOVQ         n+24(FP), CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         xs+8(FP), BX
+	MOVQ         ys+16(FP), SI
+	MOVSD        x+32(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        y+40(FP), X1
+	VBROADCASTSD X1, Z1
+	XORQ         AX, AX
+
+step:
+	VSUBPD  (BX)(AX*8), Z0, Z2
+	VSUBPD  (SI)(AX*8), Z1, Z3
+	VANDPD  words775dde1b<>+0(SB), Z2, Z2
+	VANDPD  words775dde1b<>+0(SB), Z3, Z3
+	VMAXPD  Z2, Z3, Z2
+	VMULPD  Z2, Z2, Z2
+	VMOVUPD Z2, (DX)(AX*8)
+	VSUBPD  64(BX)(AX*8), Z0, Z2
+	VSUBPD  64(SI)(AX*8), Z1, Z3
+	VANDPD  words775dde1b<>+0(SB), Z2, Z2
+	VANDPD  words775dde1b<>+0(SB), Z3, Z3
+	VMAXPD  Z2, Z3, Z2
+	VMULPD  Z2, Z2, Z2
 	VMOVUPD Z2, 64(DX)(AX*8)
 	ADDQ    $0x10, AX
 	CMPQ    AX, CX

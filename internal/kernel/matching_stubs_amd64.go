@@ -6,10 +6,40 @@ package kernel
 func relaxAVX2F64(lengths *float64, costs *float64, prices *float64, n int, offset float64) (index int, least float64)
 
 //go:noescape
-func planeDistancesAVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+func planeSum1AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeSum2AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeEuclidean1AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeEuclidean2AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeGreatest1AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeGreatest2AVX2F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
 
 //go:noescape
 func relaxAVX512F64(lengths *float64, costs *float64, prices *float64, n int, offset float64) (index int, least float64)
 
 //go:noescape
-func planeDistancesAVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+func planeSum1AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeSum2AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeEuclidean1AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeEuclidean2AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeGreatest1AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)
+
+//go:noescape
+func planeGreatest2AVX512F64(dst *float64, xs *float64, ys *float64, n int, x float64, y float64)

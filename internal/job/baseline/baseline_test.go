@@ -172,7 +172,7 @@ func TestGoldenDiagram(t *testing.T) {
 
 func TestGoldenPairs(t *testing.T) {
 	for i, want := range []string{
-		"474d3a39 -> dc6c998d", "cf253388 -> 1c91fad3", "16a80dfa -> af59f8ee", "4f14b7d7 -> a5773b84", "f9f9278a -> 9110e532",
+		"a6aeb84f -> dc6c998d", "d074c275 -> 1c91fad3", "ff54c44f -> af59f8ee", "4dd79aa5 -> a5773b84", "468d7f25 -> 9110e532",
 	} {
 		jobtest.Golden(t, want, func(s store.Store) proto.Message {
 			spec := pairsSpec(methods[i], nil)

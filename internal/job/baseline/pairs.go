@@ -68,12 +68,12 @@ func pairsMemory(spec *pb.DiagramPairsTask) (bytes int64) {
 		}
 	}
 	if spec.GetMethod() == pb.Method_METHOD_WD {
-		bytes += diagram.WassersteinMemory(most)
+		bytes += diagram.WassersteinMemory(most, diagram.Norm(spec.GetOrder()), diagram.Norm(spec.GetGroundNorm()))
 	}
 	return bytes
 }
 
-var pairsTask = job.DefineTask(1, func(ctx context.Context, blobs store.Store, spec *pb.DiagramPairsTask) (*pb.Array, error) {
+var pairsTask = job.DefineTask(2, func(ctx context.Context, blobs store.Store, spec *pb.DiagramPairsTask) (*pb.Array, error) {
 	var diagrams []diagram.Diagram
 	for _, a := range slices.Concat(spec.GetColumns(), spec.GetRows()) {
 		rows, err := array.Get[float64](ctx, blobs, a)

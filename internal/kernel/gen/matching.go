@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -10,7 +12,10 @@ func init() {
 	families["matching"] = func(t target) {
 		if t.size == 8 {
 			emitRelax(t)
-			emitPlaneDistances(t)
+			for _, norm := range []string{"Sum", "Euclidean", "Greatest"} {
+				emitPlaneDistances(t, norm, 1)
+				emitPlaneDistances(t, norm, 2)
+			}
 		}
 	}
 }
@@ -52,17 +57,30 @@ func (l matchingLoop) each(body func(offset int)) {
 	build.JLT(operand.LabelRef("step"))
 }
 
-func emitPlaneDistances(t target) {
-	l := newMatchingLoop(t, "planeDistances", "func(dst, xs, ys *float64, n int, x, y float64)")
+func emitPlaneDistances(t target, norm string, power int) {
+	l := newMatchingLoop(t, fmt.Sprint("plane", norm, power), "func(dst, xs, ys *float64, n int, x, y float64)")
 	dst, xs, ys, x, y := l.array("dst"), l.array("xs"), l.array("ys"), l.broadcast("x"), l.broadcast("y")
 	l.each(func(offset int) {
 		dx, dy := t.vector(), t.vector()
 		build.VSUBPD(xs.Offset(offset), x, dx)
 		build.VSUBPD(ys.Offset(offset), y, dy)
-		build.VMULPD(dx, dx, dx)
-		build.VMULPD(dy, dy, dy)
-		build.VADDPD(dx, dy, dx)
-		build.VSQRTPD(dx, dx)
+		if norm == "Euclidean" {
+			build.VMULPD(dx, dx, dx)
+			build.VMULPD(dy, dy, dy)
+		} else {
+			build.VANDPD(t.magnitudeMask(), dx, dx)
+			build.VANDPD(t.magnitudeMask(), dy, dy)
+		}
+		if norm == "Greatest" {
+			build.VMAXPD(dx, dy, dx)
+		} else {
+			build.VADDPD(dx, dy, dx)
+		}
+		if norm == "Euclidean" && power == 1 {
+			build.VSQRTPD(dx, dx)
+		} else if norm != "Euclidean" && power == 2 {
+			build.VMULPD(dx, dx, dx)
+		}
 		build.VMOVUPD(dx, dst.Offset(offset))
 	})
 	build.VZEROUPPER()
