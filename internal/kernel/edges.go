@@ -1,7 +1,5 @@
 package kernel
 
-import "unsafe"
-
 //go:generate go run ./gen -family edges -out edges_amd64.s -stubs edges_stubs_amd64.go -pkg kernel
 
 // edgeKernels is the assembly, of one level and precision, that passes over a graph's weights. Lengths are in elements.
@@ -21,8 +19,6 @@ type edgeKernels struct {
 // edgesFor returns nil where there is no assembly.
 func edgesFor[T Float]() *edgeKernels { return edgesAt[level][sizeOf[T]()/8] }
 
-func address[T Float](x []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(x))) }
-
 // FirstAbove returns the index of the first element of x that exceeds limit, or len(x).
 func FirstAbove[T Float](x []T, limit T) int {
 	if k := edgesFor[T](); k != nil && len(x) >= k.lanes {
@@ -35,6 +31,3 @@ func FirstAbove[T Float](x []T, limit T) int {
 	}
 	return len(x)
 }
-
-// Prefetch starts to bring x into the second-level cache.
-func Prefetch[T Float](x []T) { prefetch(address(x), len(x)*sizeOf[T]()) }

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"runtime"
-	"unsafe"
 
 	"golang.org/x/sys/cpu"
 )
@@ -67,6 +66,3 @@ func Class() string {
 //
 //go:noinline
 func compilerFuses(x, y, z float64) bool { return x*y+z != 0 }
-
-// sizeOf returns the bytes in one T. It is a constant in each instantiation, so branches on it cost nothing.
-func sizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }

@@ -58,23 +58,6 @@ func (m *Matrix[E]) at(i, j int) *byte {
 	return (*byte)(unsafe.Pointer(&m.Data[i*down+j*across]))
 }
 
-const cacheLine = 64
-
-// Aligned returns n zeros that start on a cache line, so that no vector straddles two.
-func Aligned[E Float](n int) []E {
-	values := make([]E, n+cacheLine/sizeOf[E]())
-	skip := int(-uintptr(unsafe.Pointer(&values[0]))%cacheLine) / sizeOf[E]()
-	return values[skip : skip+n : skip+n]
-}
-
-// Resize returns n aligned elements of no particular value, in buffer's memory if that is large enough.
-func Resize[E Float](buffer []E, n int) []E {
-	if cap(buffer) < n {
-		return Aligned[E](n)
-	}
-	return buffer[:n]
-}
-
 // Copy sets dst to src. They have one shape, and do not overlap. Copy(dst, src.T()) transposes.
 func Copy[E Float](dst, src Matrix[E]) {
 	if dst.Rows != src.Rows || dst.Cols != src.Cols {

@@ -12,8 +12,8 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// MaxNodes is the most nodes of any graph.
-const MaxNodes = 1 << 30
+// maxNodes is the most nodes of any graph.
+const maxNodes = 1 << 30
 
 // values returns the array whose type is the graph's precision.
 func values(g *pb.Graph) *pb.Array {
@@ -72,8 +72,8 @@ func Validate(g *pb.Graph) error {
 	switch {
 	case g.GetSource() == nil:
 		return errors.New("the graph has no weights")
-	case n < 2 || n > MaxNodes:
-		return fmt.Errorf("a graph needs from 2 to %d nodes, and this has %d", MaxNodes, n)
+	case n < 2 || n > maxNodes:
+		return fmt.Errorf("a graph needs from 2 to %d nodes, and this has %d", maxNodes, n)
 	case pb.Weights_name[int32(g.GetWeights())] == "":
 		return fmt.Errorf("%d is no rule for weights", g.GetWeights())
 	}

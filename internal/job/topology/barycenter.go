@@ -32,15 +32,6 @@ func (s *Set) Barycenter(ctx context.Context, items []int) ([]*pb.Band, error) {
 	return bands, b.run(ctx, s.runner, averageTask, "averaging")
 }
 
-// placeOutput reports whether an output of that many bytes goes to disk, and fails if it fits nowhere.
-func (s *Set) placeOutput(bytes float64) (spill bool, err error) {
-	c := s.runner.Capacity()
-	if bytes == 0 || fitsInMemory(c, float64(s.resident)/2+bytes) {
-		return false, nil
-	}
-	return true, checkDisk(c, groupName(s.members[0].name, s.Len()), bytes)
-}
-
 // addAverages adds the tasks that fill one part's band, and returns the bytes that it will take.
 func (s *Set) addAverages(b *batch[*pb.AverageTask, *pb.Band], index int, band *pb.Band) (bytes float64) {
 	// Each task seeks in each member anew, so it takes as many ranks as it can while the slots stay busy.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/job"
-	"github.com/connectome/connectome/internal/job/graphs"
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/wasserstein"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -72,13 +71,6 @@ func (s *Set) partialNorms(ctx context.Context, order wasserstein.Order) (Distan
 	return d, nil
 }
 
-// sumSpans cuts a sum over count ranks. The cuts are part of its bits, so they depend on nothing else.
-// Each span seeks in every run, which costs a durable store about a megabyte of reading, so they are few.
-func sumSpans(count int64) []graphs.Span {
-	const minLength, maxSpans = 1 << 20, 64
-	return cut(0, count, max(minLength, (count+maxSpans-1)/maxSpans))
-}
-
 // blocks groups the members for the tasks of one part. Those of a block have one count, and blocks descend by count.
 func (s *Set) blocks(index int) (blocks [][]int) {
 	// Beyond maxBlock, a task's values leave the caches. minBlockWork, in differences, is about a millisecond.
@@ -110,14 +102,6 @@ func (s *Set) blocks(index int) (blocks [][]int) {
 		}
 	}
 	return blocks
-}
-
-func (s *Set) shapes(index int) []wasserstein.Shape {
-	shapes := make([]wasserstein.Shape, s.Len())
-	for i, m := range s.members {
-		shapes[i] = shapeOf(m.sequences[index])
-	}
-	return shapes
 }
 
 // addComparisons adds the tasks that join the partial norms between two blocks, or within one, to matrix.

@@ -13,13 +13,12 @@ import (
 	"fmt"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/homology"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/graphs"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/wasserstein"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
@@ -148,42 +147,19 @@ func putEdgeList[T kernel.Float](ctx context.Context, r job.Runner, edges []homo
 	return list, err
 }
 
-// A batch is the tasks of one stage, each with what becomes of its result.
-type batch[Spec, Result proto.Message] struct {
-	tasks []job.Task[Spec]
-	then  []func(Result) error
-}
-
-func (b *batch[Spec, Result]) add(name string, spec Spec, memory int64, then func(Result) error) {
-	b.tasks, b.then = append(b.tasks, job.Task[Spec]{Name: name, Spec: spec, Memory: memory}), append(b.then, then)
-}
-
-// run hands out the results in the tasks' order.
-func (b *batch[Spec, Result]) run(ctx context.Context, r job.Runner, kind job.TaskKind[Spec, Result], stage string) error {
-	if len(b.tasks) == 0 {
-		return nil
+// placeOutput reports whether an output of that many bytes goes to disk, and fails if it fits nowhere.
+func (s *Set) placeOutput(bytes float64) (spill bool, err error) {
+	c := s.runner.Capacity()
+	if bytes == 0 || fitsInMemory(c, float64(s.resident)/2+bytes) {
+		return false, nil
 	}
-	results, err := kind.Run(ctx, r, stage, b.tasks)
-	for i := 0; i < len(results) && err == nil; i++ {
-		err = b.then[i](results[i])
-	}
-	return err
+	return true, checkDisk(c, groupName(s.members[0].name, s.Len()), bytes)
 }
 
-func spanMessage[N int | int64](start, end N) *pb.Span {
-	return &pb.Span{Start: int64(start), End: int64(end)}
-}
-
-// cut returns the fewest equal spans of [start, end) that are no longer than limit.
-func cut[N int | int64](start, end, limit N) (spans []graphs.Span) {
-	count := (end - start + limit - 1) / limit
-	for i := N(0); i < count; i++ {
-		length, longer := (end-start)/count, (end-start)%count
-		first := start + i*length + min(i, longer)
-		if i < longer {
-			length++
-		}
-		spans = append(spans, graphs.Span{Start: int(first), End: int(first + length)})
+func (s *Set) shapes(index int) []wasserstein.Shape {
+	shapes := make([]wasserstein.Shape, s.Len())
+	for i, m := range s.members {
+		shapes[i] = shapeOf(m.sequences[index])
 	}
-	return spans
+	return shapes
 }

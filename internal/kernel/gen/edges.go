@@ -119,14 +119,6 @@ func emitFrontierRelax(t target) {
 	endKernel()
 }
 
-func storeScalar(x reg.Register, result int) {
-	home, err := build.ReturnIndex(result).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	build.VMOVSD(x, home.Addr)
-}
-
 func emitFrontierLeastKey(t target) {
 	t.beginKernel("frontierLeastKey", "func(best *byte, keys *uint32, n int, peak float64) uint32")
 	best, keys, peak := loadArgument("best"), loadArgument("keys"), t.spread("peak")
@@ -148,11 +140,7 @@ func emitFirstAbove(t target) {
 	x, limit, set, at := loadArgument("x"), t.spread("limit"), build.GP64(), build.GP64()
 	t.coverLoop(func(i reg.Register) {
 		build.PREFETCHT0(t.elementAt(x, i).Offset(2 * streamAhead))
-		if above := t.where(limit, isLess, t.elementAt(x, i)); t.avx512 {
-			build.KMOVW(above, set.As32())
-		} else {
-			pick(t, build.VMOVMSKPS, build.VMOVMSKPD)(above, set.As32())
-		}
+		t.setLanes(set, t.where(limit, isLess, t.elementAt(x, i)))
 		build.MOVQ(i, at)
 		build.TESTQ(set, set)
 		build.JNZ(operand.LabelRef("found"))

@@ -241,3 +241,27 @@ func (w *laneWriter) tanh(x reg.VecVirtual) reg.VecVirtual {
 	e := w.expm1(x, 2)
 	return w.div(e, w.add(e, w.constant(2)))
 }
+
+// loadAt and storeAt move a vector at any address, under the mask if there is one.
+func (w *laneWriter) loadAt(from operand.Mem) reg.VecVirtual {
+	if w.mask != nil {
+		return w.pointingAt(from).load("")
+	}
+	v := w.vector()
+	build.VMOVUPS(from, v)
+	return v
+}
+
+func (w *laneWriter) storeAt(to operand.Mem, v reg.VecVirtual) {
+	if w.mask != nil {
+		w.pointingAt(to).store("", v)
+		return
+	}
+	build.VMOVUPS(v, to)
+}
+
+func (w *laneWriter) pointingAt(address operand.Mem) *laneWriter {
+	pointer := build.GP64()
+	build.LEAQ(address, pointer)
+	return &laneWriter{target: w.target, mask: w.mask, pointers: map[string]reg.Register{"": pointer}}
+}

@@ -9,7 +9,7 @@ import (
 
 func init() { families["lanewise"] = emitLanewise }
 
-// emitLanewise writes the formulas whose portable twins are in lstm.go, adam.go, gaussian.go, rays.go and transfer.go.
+// emitLanewise writes the formulas whose portable twins are in lanewise_*.go.
 func emitLanewise(t target) {
 	if t.size != 4 {
 		return

@@ -27,57 +27,6 @@ func emitProduct(t target) {
 	}
 }
 
-func loadArgument(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
-
-func copyOfRegister(r reg.Register) reg.Register {
-	copied := build.GP64()
-	build.MOVQ(r, copied)
-	return copied
-}
-
-// stridedRows addresses rows that lie step bytes apart, with one register for every three.
-type stridedRows struct {
-	bases []reg.Register
-	step  reg.Register
-}
-
-func rowsFrom(first, step reg.Register, count int) stridedRows {
-	s := stridedRows{[]reg.Register{copyOfRegister(first)}, step}
-	for 3*len(s.bases) < count {
-		next := build.GP64()
-		build.LEAQ(s.row(3*len(s.bases)-1), next)
-		build.ADDQ(step, next)
-		s.bases = append(s.bases, next)
-	}
-	return s
-}
-
-func (s stridedRows) row(i int) operand.Mem {
-	if i%3 == 0 {
-		return operand.Mem{Base: s.bases[i/3]}
-	}
-	return operand.Mem{Base: s.bases[i/3], Index: s.step, Scale: uint8(i % 3)}
-}
-
-func (s stridedRows) advance(bytes operand.Op) {
-	for _, base := range s.bases {
-		build.ADDQ(bytes, base)
-	}
-}
-
-// skipRows moves pointer down by count rows.
-func skipRows(pointer, step reg.Register, count int) {
-	bytes := build.GP64()
-	build.IMUL3Q(operand.U8(count), step, bytes)
-	build.ADDQ(bytes, pointer)
-}
-
-func zeroVector(t target) reg.VecVirtual {
-	v := t.vector()
-	build.VXORPS(v, v, v)
-	return v
-}
-
 // emitProductTile writes a tileKernel. No vectors stands for a part of one.
 func emitProductTile(t target, rows, vectors int) {
 	build.TEXT(t.name(fmt.Sprintf("tile%dx%d", rows, vectors)), attr.NOSPLIT,
@@ -190,28 +139,4 @@ func emitTranspose(t target) {
 	build.JNZ(operand.LabelRef("square"))
 	build.VZEROUPPER()
 	build.RET()
-}
-
-// loadAt and storeAt move a vector at any address, under the mask if there is one.
-func (w *laneWriter) loadAt(from operand.Mem) reg.VecVirtual {
-	if w.mask != nil {
-		return w.pointingAt(from).load("")
-	}
-	v := w.vector()
-	build.VMOVUPS(from, v)
-	return v
-}
-
-func (w *laneWriter) storeAt(to operand.Mem, v reg.VecVirtual) {
-	if w.mask != nil {
-		w.pointingAt(to).store("", v)
-		return
-	}
-	build.VMOVUPS(v, to)
-}
-
-func (w *laneWriter) pointingAt(address operand.Mem) *laneWriter {
-	pointer := build.GP64()
-	build.LEAQ(address, pointer)
-	return &laneWriter{target: w.target, mask: w.mask, pointers: map[string]reg.Register{"": pointer}}
 }

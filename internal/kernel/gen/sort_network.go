@@ -241,7 +241,8 @@ func emitMerge(t target) {
 		n.v[k] = t.result(build.VPERMPS, operand.Mem{Base: b, Disp: (len(n.v) - 1 - k) * t.width()}, reversal)
 		lesser := t.where(n.v[k], isAtLeast, own)
 		t.replace(n.v[k], lesser, own)
-		set := t.laneSet(lesser)
+		set := build.GP64()
+		t.setLanes(set, lesser)
 		build.POPCNTQ(set, set)
 		build.ADDQ(set, taken)
 	}

@@ -11,7 +11,7 @@ import (
 
 func init() { families["training"] = emitTraining }
 
-// emitTraining writes the formulas whose portable twins are in training.go and neurons.go.
+// emitTraining writes the formulas whose portable twins are in training.go and training_neurons.go.
 func emitTraining(t target) {
 	if t.size != 4 {
 		return

@@ -75,6 +75,12 @@ func (t target) result(emit instruction, operands ...operand.Op) reg.VecVirtual 
 
 func (t target) fetch(from operand.Op) reg.VecVirtual { return t.result(build.VMOVUPS, from) }
 
+func zeroVector(t target) reg.VecVirtual {
+	v := t.vector()
+	build.VXORPS(v, v, v)
+	return v
+}
+
 func (t target) minimum() instruction  { return pick(t, build.VMINPS, build.VMINPD) }
 func (t target) maximum() instruction  { return pick(t, build.VMAXPS, build.VMAXPD) }
 func (t target) subtract() instruction { return pick(t, build.VSUBPS, build.VSUBPD) }
@@ -110,15 +116,13 @@ func (t target) where(a reg.Register, predicate operand.U8, b operand.Op) reg.Re
 	return lanes
 }
 
-// laneSet returns the outcome of a comparison as one bit a lane.
-func (t target) laneSet(lanes reg.Register) reg.GPVirtual {
-	set := build.GP64()
+// setLanes sets a register to the outcome of a comparison, as one bit a lane.
+func (t target) setLanes(set reg.GPVirtual, lanes reg.Register) {
 	if t.avx512 {
 		build.KMOVW(lanes, set.As32())
 	} else {
 		pick(t, build.VMOVMSKPS, build.VMOVMSKPD)(lanes, set.As32())
 	}
-	return set
 }
 
 // replace sets the given lanes of dst to those of src.
