@@ -13,7 +13,7 @@ import (
 const MaxStream = 4 << 30
 
 const (
-	// partSize is how much a core that must go through memory in order does between hand-overs.
+	// partSize is how much fill reads between hand-overs.
 	partSize = 2 << 20
 	pageSize = 4 << 10
 )

@@ -7,9 +7,7 @@ import (
 	"hash/crc32"
 	"io"
 	"path"
-	"runtime"
 	"strings"
-	"sync"
 
 	"github.com/klauspost/compress/zip"
 )
@@ -65,29 +63,11 @@ func (z archive) npy(entry *zip.File) (*Array, error) {
 	defer func() { _ = r.Close() }()
 	return npyArray(r, size, func() ([]byte, error) {
 		data, err := load()
-		if err == nil && entry.Method == zip.Store && checksum(data) != entry.CRC32 {
+		if err == nil && entry.Method == zip.Store && crc32.ChecksumIEEE(data) != entry.CRC32 {
 			err = errChecksum
 		}
 		return data, err
 	})
-}
-
-// checksum returns the CRC-32 of mapped bytes. Their page faults cost as much as it does, so another core takes those of the part ahead.
-func checksum(data []byte) (sum uint32) {
-	for len(data) > partSize {
-		part, rest := data[:partSize], data[partSize:]
-		var aside sync.WaitGroup
-		aside.Go(func() {
-			var seen byte
-			for at := 0; at < min(partSize, len(rest)); at += pageSize {
-				seen |= rest[at]
-			}
-			runtime.KeepAlive(seen)
-		})
-		sum, data = crc32.Update(sum, crc32.IEEETable, part), rest
-		aside.Wait()
-	}
-	return crc32.Update(sum, crc32.IEEETable, data)
 }
 
 // open checks an entry's size, and returns how to get its bytes: in place, unless they are compressed.

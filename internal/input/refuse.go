@@ -3,7 +3,9 @@ package input
 import (
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/symmetry"
 )
 
@@ -27,6 +29,9 @@ func (l *loader) refuseGaps(d *draft, skipped []bool) (filled triangles, err err
 		if filled, err = findTriangles(d.values); err != nil {
 			return 0, err
 		}
+	}
+	if isSurelyFinite(d.values) {
+		return filled, nil
 	}
 	var gap error
 	err = forRows(d.values, func(i int, row []float64) bool {
@@ -59,4 +64,20 @@ func (l *loader) refuseAllGaps() error {
 		_, err := l.refuseGaps(d, nil)
 		return err
 	})
+}
+
+// isSurelyFinite looks for gaps where that needs no conversion.
+func isSurelyFinite(a *arrayio.Array) bool {
+	switch {
+	case a.Type == arrayio.Float32 && a.RowMajor():
+		return allFinite(arrayio.Values[float32](a))
+	case a.Type == arrayio.Float64 && a.RowMajor():
+		return allFinite(arrayio.Values[float64](a))
+	default:
+		return false
+	}
+}
+
+func allFinite[T float](values []T, err error) bool {
+	return err == nil && !slices.ContainsFunc(values, func(x T) bool { return !isFinite(x) })
 }
