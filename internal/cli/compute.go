@@ -3,9 +3,12 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"runtime/debug"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/client/local"
@@ -34,6 +37,9 @@ func (f *computeFlags) seed() uint64 {
 
 // compute calls use with the client that the flags ask for. Progress is off the screen by the time it returns.
 func compute[T any](f *computeFlags, con *console, use func(*client.Client) (T, error)) (T, error) {
+	if f.Memory > 0 && f.Memory < machine.LeastMemory {
+		return *new(T), fmt.Errorf("--memory must be at least %s, since the program and its buffers take much of that", humanize.IBytes(machine.LeastMemory))
+	}
 	memory := machine.Memory(int64(f.Memory))
 	debug.SetMemoryLimit(memory)
 	configured := func(c *client.Client) (T, error) {
@@ -42,7 +48,7 @@ func compute[T any](f *computeFlags, con *console, use func(*client.Client) (T, 
 		return use(c)
 	}
 	if f.Coordinator == "" && !f.Detach {
-		return withClient(local.New(local.Options{Threads: int(f.Threads), Memory: memory, Scratch: f.Scratch}), con, configured)
+		return withClient(local.New(local.Options{Threads: machine.ThreadsWithin(int(f.Threads), memory), Memory: memory, Scratch: f.Scratch}), con, configured)
 	}
 	value, err := onCluster(&f.clusterFlags, con, configured)
 	if detached, ok := errors.AsType[*client.Detached](err); ok {

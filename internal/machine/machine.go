@@ -15,6 +15,18 @@ import (
 // Threads returns asked or, if that is 0, the cores that the machine and its cgroup allow.
 func Threads(asked int) int { return cmp.Or(asked, runtime.GOMAXPROCS(0)) }
 
+const (
+	// LeastMemory is the smallest budget that a process can keep to. The program itself takes a quarter of it.
+	LeastMemory = 200 << 20
+	// Threads with less each would cut a graph into so many tiles that their runs could not be read side by side.
+	threadMemory = LeastMemory / 2
+)
+
+// ThreadsWithin is [Threads], but no more than a memory budget serves.
+func ThreadsWithin(asked int, memory int64) int {
+	return int(min(int64(Threads(asked)), max(memory/threadMemory, 1)))
+}
+
 // Memory returns asked or, if that is 0, three quarters of what the machine and its cgroup allow.
 func Memory(asked int64) int64 {
 	if asked > 0 {
