@@ -28,7 +28,7 @@ const (
 const (
 	bufferSize = 256 << 10
 	// window is how much a sender may be ahead. gRPC's own starts at 64 KiB, and grows by pings that follow the data.
-	window = 8 << 20
+	window = 4 << 20
 )
 
 // Reconnect is how soon a broken link is tried again. gRPC's own delay grows to two minutes.
