@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-
 	"github.com/connectome/connectome/internal/store"
 	drillpb "github.com/connectome/connectome/proto/connectome/drill/v1"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
