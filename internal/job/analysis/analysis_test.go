@@ -286,7 +286,7 @@ func TestRefusesBadSpecs(t *testing.T) {
 		"only 1 are distinct":     &pb.ClusterJob{Comparison: &pb.Comparison{Members: slices.Repeat(members[:1], 3)}, K: []int64{2}},
 		"overflow":                &pb.ClusterJob{Comparison: &pb.Comparison{Members: []*pb.Member{huge, condensed(r, 2, []float64{1})}}, K: []int64{2}},
 		"a label for each":        &pb.GroupTestJob{Comparison: top},
-		"number of permutations":  &pb.GroupTestJob{Comparison: top, Design: &pb.Design{Groups: labels}, Permutations: MaxPermutations + 1},
+		"number of permutations":  &pb.GroupTestJob{Comparison: top, Design: &pb.Design{Groups: labels}, Permutations: maxPermutations + 1},
 	} {
 		if _, err := job.RunJob(t.Context(), r, spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

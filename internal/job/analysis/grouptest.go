@@ -14,8 +14,8 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-// MaxPermutations is the most labellings that a test tries.
-const MaxPermutations = 100_000_000
+// maxPermutations is the most labellings that a test tries.
+const maxPermutations = 100_000_000
 
 // GroupTest is the job of the command test.
 var GroupTest = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.GroupTestJob) (*pb.GroupTestResult, error) {
@@ -63,8 +63,8 @@ func planTest(r job.Runner, spec *pb.GroupTestJob) (*pb.GroupTestResult, error) 
 		return nil, fmt.Errorf("a test needs a label for each member (--labels), and there are %d for %d", labels, n)
 	}
 	permutations := cmp.Or(spec.GetPermutations(), 10_000)
-	if permutations < 1 || permutations > MaxPermutations {
-		return nil, fmt.Errorf("the number of permutations must be from 1 to %d, not %d", MaxPermutations, permutations)
+	if permutations < 1 || permutations > maxPermutations {
+		return nil, fmt.Errorf("the number of permutations must be from 1 to %d, not %d", maxPermutations, permutations)
 	}
 	layout, err := designOf(spec.GetDesign()).Layout()
 	if err != nil {

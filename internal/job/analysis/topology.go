@@ -18,15 +18,15 @@ import (
 const (
 	// sampledRanks is how many values of a part a summary keeps: enough to draw it.
 	sampledRanks = 400
-	// MaxThresholds is the most points of a Betti curve.
-	MaxThresholds = 10_000
+	// maxThresholds is the most points of a Betti curve.
+	maxThresholds = 10_000
 )
 
 // Topology is the job of the command topology.
 var Topology = job.DefineJob(func(ctx context.Context, r job.Runner, spec *pb.TopologyJob) (*pb.TopologyResult, error) {
 	thresholds := spec.GetThresholds()
-	if len(thresholds) > MaxThresholds || slices.ContainsFunc(thresholds, func(t float64) bool { return math.IsNaN(t - t) }) {
-		return nil, fmt.Errorf("the thresholds must be finite, and at most %d", MaxThresholds)
+	if len(thresholds) > maxThresholds || slices.ContainsFunc(thresholds, func(t float64) bool { return math.IsNaN(t - t) }) {
+		return nil, fmt.Errorf("the thresholds must be finite, and at most %d", maxThresholds)
 	}
 	c, err := prepare(ctx, r, &pb.Comparison{Members: []*pb.Member{spec.GetMember()}})
 	if err != nil {

@@ -35,7 +35,8 @@ func (s *Set) Barycenter(ctx context.Context, items []int) ([]*pb.Band, error) {
 // addAverages adds the tasks that fill one part's band, and returns the bytes that it will take.
 func (s *Set) addAverages(b *batch[*pb.AverageTask, *pb.Band], index int, band *pb.Band) (bytes float64) {
 	// Each task seeks in each member anew, so it takes as many ranks as it can while the slots stay busy.
-	const minLength, maxLength = 1 << 16, 1 << 24
+	const maxLength = 1 << 24
+	minLength := int64(min(max(1<<21/s.Len(), 1<<13), 1<<16)) // among many members, fewer ranks are worth a task
 	sequences, shapes := make([]*pb.Sequence, s.Len()), s.shapes(index)
 	var reader int64
 	for i, m := range s.members {
