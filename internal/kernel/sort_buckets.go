@@ -29,7 +29,7 @@ func (s *sorter[T]) byBuckets(x []T, in interval) bool {
 	mean := s.leaf * 3 / 4
 	buckets, low := len(x)/mean, T(in.low)
 	scale := T(buckets) / (T(in.high) - low)
-	if !(scale > 0 && scale*0 == 0) {
+	if scale <= 0 || scale*0 != 0 {
 		return false
 	}
 	// An odd number of cache lines keeps the buckets out of each other's sets.
