@@ -169,7 +169,7 @@ func (s *survey) addRun(row, column int, values []float64) {
 	s.negatives += negatives
 }
 
-func isFinite[T float](x T) bool { return x-x == 0 }
+func isFinite[T float](x T) bool { return x-x == 0 } //nolint:gocritic // it is NaN for NaN and the infinities
 
 // compareTriangles finds, tile by tile, the pair that differs most across the diagonal. It passes over gaps.
 func compareTriangles(a *arrayio.Array) (*pb.Symmetry, error) {
