@@ -96,13 +96,14 @@ func drawOffers(offers []offer, group []link, first int, symmetric bool, joined 
 	for i := range offers {
 		offers[i] = offer{rng.IntN(len(group) - 1), symmetric && rng.Uint64()&1 == 1}
 	}
-	if joined.lists != nil {
+	if !joined.cached {
 		var sum int32 // a store between these loads would make each wait for the last
 		for _, o := range offers {
 			sum += group[o.partner].v + group[o.partner+1].u
 		}
 		for i, o := range offers {
-			sum += joined.touch(group[first+i]) + joined.touch(group[o.partner+oneIf(o.partner >= first+i)])
+			a, b := &group[first+i], &group[o.partner+oneIf(o.partner >= first+i)]
+			sum += joined.touch(a.u, a.v) + joined.touch(b.u, b.v) + joined.touch(a.u, b.v) + joined.touch(b.u, a.v)
 		}
 		joined.touched = sum
 	}

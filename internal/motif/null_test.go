@@ -112,8 +112,8 @@ func TestWhatSwapsCannotChangeIsNotSignificant(t *testing.T) {
 }
 
 func TestSparsePairSetAgreesWithAMap(t *testing.T) {
-	const degree = 8 // which the pairs below can reach
-	starts := make([]int32, 5000)
+	const degree = 8                // which the pairs below can reach
+	starts := make([]int32, 50_000) // too many nodes for a bit matrix
 	for node := range starts {
 		starts[node] = degree * int32(node)
 	}
