@@ -35,6 +35,12 @@ func (c Components) Join(i, j int32) bool {
 
 // kruskal returns, in the memory of edges, those that join components when the heaviest go first.
 func (c Components) kruskal(edges []Edge) []Edge {
+	if light, heavy := splitHeavy(edges, len(c)); len(heavy) > 0 {
+		// Once the heavy edges are in, most light ones close a cycle, and need no sorting.
+		heavy = c.kruskal(heavy)
+		light = slices.DeleteFunc(light, func(e Edge) bool { return c.root(e.I) == c.root(e.J) })
+		return append(c.kruskal(light), heavy...)
+	}
 	kept := len(edges)
 	for _, e := range slices.Backward(sortedEdges(edges)) {
 		if c.Join(e.I, e.J) {
@@ -43,6 +49,31 @@ func (c Components) kruskal(edges []Edge) []Edge {
 		}
 	}
 	return edges[:copy(edges, edges[kept:])]
+}
+
+// splitHeavy moves about the heaviest eighth of the edges behind the rest, if they are many for so many nodes.
+// Tied edges stay on one side.
+func splitHeavy(edges []Edge, nodes int) (light, heavy []Edge) {
+	const minDegree, samples = 16, 64
+	if len(edges) < max(minDegree*nodes, samples) {
+		return edges, nil
+	}
+	var sample [samples]float64
+	for i := range sample {
+		sample[i] = edges[i*(len(edges)/samples)].Weight
+	}
+	slices.Sort(sample[:])
+	limit, end := sample[samples*7/8], len(edges)
+	for i, e := range slices.Backward(edges) {
+		if e.Weight > limit {
+			end--
+			edges[i], edges[end] = edges[end], e
+		}
+	}
+	if count := len(edges) - end; count < len(edges)/samples || count > end {
+		return edges, nil // lopsided splits would recur for too long
+	}
+	return edges[:end], edges[end:]
 }
 
 // Forest returns the maximum spanning forest of edges among n nodes, in their own memory.

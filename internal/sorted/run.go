@@ -30,7 +30,7 @@ func Plain[T kernel.Float](values []T) []byte { return raw.Bytes(appendFences(va
 
 // WritePacked writes the packed run of values.
 func WritePacked[T kernel.Float](w io.Writer, values []T) error {
-	out := bufio.NewWriterSize(w, min(1<<20, 9*len(values))+maxPackedBlock)
+	out := bufio.NewWriterSize(w, int(min(1<<20, PackedSize(int64(len(values)), int64(raw.Size[T]()))))+maxPackedBlock)
 	offsets := make([]int64, 0, Blocks(len(values)))
 	block := make([]byte, maxPackedBlock)
 	for i, offset := 0, 0; i < len(values); i += BlockLength {
