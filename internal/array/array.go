@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/connectome/connectome/internal/pages"
 	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -92,5 +93,14 @@ func Range[T Element](ctx context.Context, s store.Reader, a *pb.Array, start, c
 	}
 	size := int64(raw.Size[T]())
 	data, err := s.Read(ctx, a.GetBlob(), int64(start)*size, int64(count)*size, Bytes(buffer))
-	return Values[T](data), err
+	if err != nil || raw.IsAligned[T](data) {
+		return raw.Values[T](data), err
+	}
+	// np.savez leaves its entries at any offset.
+	if len(buffer) < count {
+		buffer = pages.PreferHuge(make([]T, count))
+	}
+	copy(raw.Bytes(buffer), data)
+	pages.Release(data)
+	return buffer[:count], nil
 }

@@ -16,11 +16,16 @@ func Bytes[T Number](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*Size[T]())
 }
 
+// IsAligned reports whether data starts where a T may.
+func IsAligned[T Number](data []byte) bool {
+	return uintptr(unsafe.Pointer(unsafe.SliceData(data)))%unsafe.Alignof(T(0)) == 0
+}
+
 // Values returns data as numbers. It copies only data that is not aligned for them.
 func Values[T Number](data []byte) []T {
 	n := len(data) / Size[T]()
-	if start := unsafe.Pointer(unsafe.SliceData(data)); uintptr(start)%unsafe.Alignof(T(0)) == 0 {
-		return unsafe.Slice((*T)(start), n)
+	if IsAligned[T](data) {
+		return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), n)
 	}
 	values := make([]T, n)
 	copy(Bytes(values), data)
