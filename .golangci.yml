@@ -8,7 +8,7 @@ linters:
       rules:
         mathematics:
           files:
-            - "**/internal/{kernel,rank,correlation,homology,sorted,wasserstein,clustering,inference,mixing,gradient,rips,diagram,nn,motif,circuit,place,stratify,seed}/*.go"
+            - "**/internal/{kernel,rank,correlation,homology,sorted,wasserstein,clustering,design,inference,mixing,gradient,rips,diagram,nn,motif,circuit,place,stratify,seed}/*.go"
             - "!$test"
           deny:
             - {pkg: github.com/connectome/connectome/proto, desc: mathematics takes slices}

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	mathematics = `^internal/(kernel|rank|correlation|homology|sorted|wasserstein|clustering|inference|mixing|gradient|rips|diagram|nn|motif|circuit|place|stratify|seed)$`
+	mathematics = `^internal/(kernel|rank|correlation|homology|sorted|wasserstein|clustering|design|inference|mixing|gradient|rips|diagram|nn|motif|circuit|place|stratify|seed)$`
 	transport   = `^(client|coordinator|worker|internal/(cli|rpc|etcd)|google.golang.org/grpc|go.etcd.io/etcd)(/|$)`
 )
 
