@@ -20,15 +20,18 @@ func MomentsOf[T Float](x []T, centre, scale float64) Moments {
 		m.Sum, m.Squares, m.Least, m.Greatest = k.moments(address(x), whole, centre, scale)
 		x = x[whole:]
 	}
-	for _, v := range x {
-		m = m.with(float64(v), centre, scale)
-	}
-	return m
+	return addToMoments(m, x, 1, centre, scale)
 }
 
-func (m Moments) with(x, centre, scale float64) Moments {
-	d := (x - centre) * scale
-	return Moments{m.Sum + d, m.Squares + d*d, min(m.Least, x), max(m.Greatest, x)}
+// addToMoments adds every step-th value of x, one by one.
+func addToMoments[T Float](m Moments, x []T, step int, centre, scale float64) Moments {
+	for i := 0; i < len(x); i += step {
+		d := (float64(x[i]) - centre) * scale
+		m.Sum += d
+		m.Squares += d * d
+		m.Least, m.Greatest = min(m.Least, float64(x[i])), max(m.Greatest, float64(x[i]))
+	}
+	return m
 }
 
 // Affine replaces each x by (x - centre) * scale, computed in float64.

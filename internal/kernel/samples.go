@@ -44,9 +44,9 @@ func ColumnMoments[T Float](x []T, centres, scales []float64) []Moments {
 			moments[j] = Moments{sums[j], squares[j], least[j], greatest[j]}
 		}
 	}
-	for row := range slices.Chunk(x, cols) {
-		for j, v := range row {
-			moments[j] = moments[j].with(float64(v), centres[j], scales[j])
+	for rows := range slices.Chunk(x, sumLanes*cols) {
+		for j, m := range moments {
+			moments[j] = addToMoments(m, rows[j:], cols, centres[j], scales[j])
 		}
 	}
 	return moments

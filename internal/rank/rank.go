@@ -77,7 +77,10 @@ func (s *Sorter[T]) Ties(values []T) iter.Seq2[int, []int] {
 func (s *Sorter[T]) Midranks(values []T) {
 	order := s.Order(values)
 	for start, end := 0, 0; start < len(order); start = end {
-		end = endOfTie(values, order, start)
+		if end = endOfTie(values, order, start); end == start+1 {
+			values[order[start]] = T(end)
+			continue
+		}
 		for _, i := range order[start:end] {
 			values[i] = T(start+end+1) / 2
 		}
