@@ -32,7 +32,7 @@ func putVector[T kernel.Float](ctx context.Context, s store.Store, values []T, s
 // The caller must call done, which frees it if the store has no use for it.
 func outputBuffer[T kernel.Float](count int, spill bool) (buffer []T, done func()) {
 	if !spill {
-		return scratch.New[T](count + sorted.Blocks(count))[:count], func() {}
+		return scratch.FromSlab[T](count + sorted.Blocks(count))[:count], func() {}
 	}
 	buffer = scratch.Borrow[T](count)
 	return buffer, func() { scratch.Return(buffer) }
