@@ -75,6 +75,8 @@ func surveyDiagrams(b *bench) {
 	uses := []use{
 		byMethod("bd", "members", "GUDHI"), byMethod("wd", "members", "GUDHI, POT"), byMethod("swk", "members", "GUDHI"),
 		byMethod("hk", "members", "GUDHI"), byMethod("pi", "members", "GUDHI, SciPy"),
+		distances("`distance`, wd of order 2", []string{"members"}, client.DistanceOptions{Comparison: client.Comparison{Method: pb.Method_METHOD_WD}, Order: 2},
+			[]string{"--method=wd", "--order=2"}, against("GUDHI, POT", "members.distance", "wd2")),
 	}
 	for i := range uses {
 		uses[i].work = allPairs

@@ -95,8 +95,9 @@ def between_diagrams(method: str) -> list[float]:
     match method:
         case "bd":
             return in_parallel(lambda pair: gudhi.bottleneck_distance(*pair), pairs)
-        case "wd":
-            return in_parallel(lambda pair: wasserstein_distance(*pair, order=1, internal_p=2), pairs)
+        case "wd" | "wd2":
+            order = 1 if method == "wd" else 2
+            return in_parallel(lambda pair: wasserstein_distance(*pair, order=order, internal_p=2), pairs)
         case "swk":
             return rips.RIVALS["sliced Wasserstein"]["GUDHI"](diagrams)
         case "hk":

@@ -83,11 +83,11 @@ func inspecting(format, file string, activations bool, rivals []contender) use {
 	in := client.Files(file)
 	in.Activations = activations
 	return use{
-		task: "`inspect` of " + format, args: commandOn("inspect", file, in), printed: at("max"), rivals: rivals, tolerance: 1e-12,
+		task: "`inspect` of " + format, args: commandOn("inspect", file, in), printed: at("max"), rivals: rivals, tolerance: 1e-12, localOnly: true,
 		call: func(ctx context.Context, c *client.Client) float64 { return must(c.Inspect(ctx, in)).Max },
 	}
 }
 
 func commandOn(command, file string, in client.Inputs) []string {
-	return []string{command, file, fmt.Sprint("--activations=", in.Activations), fmt.Sprint("--concat=", in.Concat), "--json", "--no-cache"}
+	return []string{command, file, fmt.Sprint("--activations=", in.Activations), fmt.Sprint("--concat=", in.Concat), "--json"}
 }

@@ -33,6 +33,8 @@ type use struct {
 	tolerance, target float64
 	// work is how many times as much the large input asks for as the usual one. 0 means 10.
 	work float64
+	// localOnly is for a command that sends a cluster nothing.
+	localOnly bool
 }
 
 // A contender is a Python function, "module.function", that does a use once and returns its number. It may use every core.
@@ -88,20 +90,22 @@ func (b *bench) survey(small, usual, large workload, uses ...use) {
 func (b *bench) compare(u use, workload string) (rows []row) {
 	r := row{Task: u.task + ", " + workload, Start: scriptStart()}
 	var number float64
-	var local, remote []byte
+	var local []byte
 	r.Library, number = u.throughLibrary()
 	r.Command = steady(10, func() (seconds float64) {
 		seconds, local = b.command(1, u.args...)
 		return seconds
 	})
 	agree(r.Task+", by the command and by the library", u.printed(local), number, 0)
-	r.Cluster = steady(2, func() (seconds float64) {
-		seconds, remote = b.onNewCluster(u.args...)
-		return seconds
-	})
-	agree(r.Task+", on a cluster and by the library", u.printed(remote), number, 0)
-	if !bytes.Equal(local, remote) {
-		panic(fmt.Errorf("%s: a cluster prints something else", r.Task))
+	if !u.localOnly {
+		r.Cluster = steady(3, func() float64 {
+			seconds, remote := b.onNewCluster(u.args...)
+			agree(r.Task+", on a cluster and by the library", u.printed(remote), number, 0)
+			if !bytes.Equal(local, remote) {
+				panic(fmt.Errorf("%s: a cluster prints something else", r.Task))
+			}
+			return seconds
+		})
 	}
 	for _, c := range u.rivals {
 		var theirs float64
