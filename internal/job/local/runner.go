@@ -88,7 +88,7 @@ func (r *Runner) Run(ctx context.Context, stage string, tasks []job.Task[proto.M
 			finish()
 			break
 		}
-		group.Go(func() error {
+		run := func() error {
 			defer finish()
 			vacate := sync.OnceFunc(func() {
 				r.memory.Release(t.Memory)
@@ -100,7 +100,12 @@ func (r *Runner) Run(ctx context.Context, stage string, tasks []job.Task[proto.M
 				report(reused)
 			}
 			return failures[i]
-		})
+		}
+		if len(tasks) == 1 {
+			_ = run() // waking another thread would take a good part of a small job
+		} else {
+			group.Go(run)
+		}
 	}
 	_ = group.Wait() // failures has them all
 	if err := context.Cause(ctx); err != nil {
