@@ -10,9 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/arrayio"
 	"github.com/connectome/connectome/internal/input"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/series"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -107,7 +107,7 @@ func stackOutput(ctx context.Context, s Session, matrices []*pb.TiledMatrix, nod
 
 func writeMatrix[T float32 | float64](ctx context.Context, w io.Writer, s Session, m *pb.TiledMatrix) error {
 	return eachRowPiece(ctx, s, m, func(piece []T) error {
-		_, err := w.Write(array.Bytes(piece))
+		_, err := w.Write(raw.Bytes(piece))
 		return err
 	})
 }

@@ -33,15 +33,9 @@ func TypeOf[T Element]() pb.ElementType {
 	}
 }
 
-// Bytes is [raw.Bytes].
-func Bytes[T Element](values []T) []byte { return raw.Bytes(values) }
-
-// Values is [raw.Values].
-func Values[T Element](data []byte) []T { return raw.Values[T](data) }
-
 // Put stores values, which must not be changed afterwards. With no shape they are a vector.
 func Put[T Element](ctx context.Context, s store.Putter, values []T, shape ...int) (*pb.Array, error) {
-	blob, err := s.Put(ctx, Bytes(values))
+	blob, err := s.Put(ctx, raw.Bytes(values))
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +86,7 @@ func Range[T Element](ctx context.Context, s store.Reader, a *pb.Array, start, c
 		return nil, err
 	}
 	size := int64(raw.Size[T]())
-	data, err := s.Read(ctx, a.GetBlob(), int64(start)*size, int64(count)*size, Bytes(buffer))
+	data, err := s.Read(ctx, a.GetBlob(), int64(start)*size, int64(count)*size, raw.Bytes(buffer))
 	if err != nil || raw.IsAligned[T](data) {
 		return raw.Values[T](data), err
 	}

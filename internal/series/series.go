@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -89,12 +90,12 @@ func Write[T float32 | float64](ctx context.Context, w io.Writer, r store.Reader
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if _, err := w.Write(array.Bytes(zeros[:min(start-written, blockLength)])); err != nil {
+			if _, err := w.Write(raw.Bytes(zeros[:min(start-written, blockLength)])); err != nil {
 				return err
 			}
 		}
 		written += int64(len(block))
-		_, err := w.Write(array.Bytes(block))
+		_, err := w.Write(raw.Bytes(block))
 		return err
 	}
 	if err := Walk(ctx, r, s, put); err != nil {

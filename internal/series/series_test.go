@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/connectome/connectome/internal/array"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/seed"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -35,7 +36,7 @@ func TestZerosReturnToTheirPlace(t *testing.T) {
 			t.Fatalf("trial %d: wrong values (%v)", trial, err)
 		}
 		var written bytes.Buffer
-		if err := Write[float64](t.Context(), &written, blobs, s); err != nil || !bytes.Equal(written.Bytes(), array.Bytes(want)) {
+		if err := Write[float64](t.Context(), &written, blobs, s); err != nil || !bytes.Equal(written.Bytes(), raw.Bytes(want)) {
 			t.Fatalf("trial %d: wrong bytes (%v)", trial, err)
 		}
 	}

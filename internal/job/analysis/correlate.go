@@ -12,6 +12,7 @@ import (
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/job/graphs"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -133,7 +134,7 @@ func putMatrix[T kernel.Float](ctx context.Context, blobs store.Store, m kernel.
 		return array.Put(ctx, blobs, m.Data, m.Rows, m.Cols)
 	}
 	blob, err := store.Fill(ctx, blobs, func(w io.Writer) error {
-		_, err := w.Write(array.Bytes(m.Data))
+		_, err := w.Write(raw.Bytes(m.Data))
 		return err
 	})
 	return array.Of[T](blob, m.Rows, m.Cols), err

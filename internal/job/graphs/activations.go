@@ -10,6 +10,7 @@ import (
 	"github.com/connectome/connectome/internal/correlation"
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/pages"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
@@ -103,7 +104,7 @@ func (t *Tile[T]) dependences(ctx context.Context, s store.Reader, dst kernel.Ma
 		if err != nil {
 			return err
 		}
-		defer pages.Release(array.Bytes(x))
+		defer pages.Release(raw.Bytes(x))
 		t.Notes.Dead, err = m.whole(dst, correlation.ByNeuron(x, samples, dst.Rows, a.GetTransposed()))
 		return placeGap(err, a, 0)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/pages"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -39,7 +40,7 @@ func copyBlock[T kernel.Float](ctx context.Context, s store.Reader, dst kernel.M
 		} else {
 			kernel.Copy(part, src)
 		}
-		pages.Release(array.Bytes(data))
+		pages.Release(raw.Bytes(data))
 	}
 	return ctx.Err()
 }

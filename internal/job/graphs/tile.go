@@ -3,9 +3,9 @@ package graphs
 import (
 	"context"
 
-	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/kernel"
 	"github.com/connectome/connectome/internal/pages"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -109,7 +109,7 @@ func (t *Tile[T]) Close() {
 		scratch.Return(buffer)
 	}
 	// A large mapping is best undone here, on every core, and not when its file is closed.
-	if whole := array.Bytes(t.whole); !t.Resident || len(whole) >= readSize {
+	if whole := raw.Bytes(t.whole); !t.Resident || len(whole) >= readSize {
 		pages.Release(whole)
 	}
 	t.borrowed, t.work, t.whole, t.supplied, t.mirrored = nil, nil, nil, kernel.Matrix[T]{}, kernel.Matrix[T]{}

@@ -16,6 +16,7 @@ import (
 	"github.com/connectome/connectome/internal/job/analysis"
 	"github.com/connectome/connectome/internal/job/baseline"
 	"github.com/connectome/connectome/internal/job/graphs"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/seed"
 	"github.com/connectome/connectome/internal/store"
@@ -84,7 +85,7 @@ var modularTask = job.DefineTask(1, func(ctx context.Context, s store.Store, spe
 		var row []float32
 		for i := 0; i < n && err == nil && ctx.Err() == nil; i++ {
 			row = appendRow(row[:0], rng, i, n, modules)
-			_, err = w.Write(array.Bytes(row))
+			_, err = w.Write(raw.Bytes(row))
 		}
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/homology"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/sorted"
 	"github.com/connectome/connectome/internal/store"
@@ -22,7 +23,7 @@ func putVector[T kernel.Float](ctx context.Context, s store.Store, values []T, s
 		return array.Put(ctx, s, values)
 	}
 	blob, err := store.Fill(ctx, s, func(w io.Writer) error {
-		_, err := w.Write(array.Bytes(values))
+		_, err := w.Write(raw.Bytes(values))
 		return err
 	})
 	return array.Of[T](blob, len(values)), err
@@ -62,7 +63,7 @@ func getForest(ctx context.Context, s store.Reader, blob *pb.Blob) ([]homology.E
 		return nil, nil
 	}
 	data, err := store.ReadAll(ctx, s, blob)
-	words := array.Values[int64](data)
+	words := raw.Values[int64](data)
 	return unsafe.Slice((*homology.Edge)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/2), err
 }
 

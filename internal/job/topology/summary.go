@@ -11,6 +11,7 @@ import (
 	"github.com/connectome/connectome/internal/array"
 	"github.com/connectome/connectome/internal/job"
 	"github.com/connectome/connectome/internal/kernel"
+	"github.com/connectome/connectome/internal/raw"
 	"github.com/connectome/connectome/internal/scratch"
 	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/wasserstein"
@@ -142,7 +143,7 @@ func runSummary[T kernel.Float](ctx context.Context, s store.Store, spec *pb.Sum
 		blob, err = store.Fill(ctx, s, func(w io.Writer) error {
 			out := bufio.NewWriterSize(w, store.BlockSize)
 			if err := scan(func() error {
-				_, err := out.Write(array.Bytes(kept))
+				_, err := out.Write(raw.Bytes(kept))
 				kept = kept[:0]
 				return err
 			}); err != nil {
@@ -153,7 +154,7 @@ func runSummary[T kernel.Float](ctx context.Context, s store.Store, spec *pb.Sum
 	default:
 		kept = scratch.New[T](count)[:0]
 		if err = scan(func() error { return nil }); err == nil {
-			blob, err = s.Put(ctx, array.Bytes(kept))
+			blob, err = s.Put(ctx, raw.Bytes(kept))
 		}
 	}
 	result.Series = &pb.Series{Chunks: []*pb.Array{array.Of[T](blob, count)}}
