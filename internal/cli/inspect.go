@@ -15,7 +15,8 @@ import (
 
 type inspectCommand struct {
 	inputFlags
-	computeFlags
+	JSON   bool     `help:"Print one JSON object instead of tables."`
+	Memory byteSize `group:"Input" help:"Memory to read the files in, such as 4GiB (default: three quarters of the machine's)." placeholder:"SIZE"`
 }
 
 func (*inspectCommand) Help() string {
@@ -29,7 +30,8 @@ Examples:
 }
 
 func (c *inspectCommand) Run(ctx context.Context, con *console) error {
-	found, err := compute(&c.computeFlags, con, func(cl *client.Client) (*client.Inspection, error) { return cl.Inspect(ctx, c.inputs()) })
+	here := computeFlags{Memory: c.Memory}
+	found, err := compute(&here, con, func(cl *client.Client) (*client.Inspection, error) { return cl.Inspect(ctx, c.inputs()) })
 	if err != nil {
 		return err
 	}
