@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -42,6 +43,10 @@ func compute[T any](f *computeFlags, con *console, use func(*client.Client) (T, 
 	}
 	memory := machine.Memory(int64(f.Memory))
 	debug.SetMemoryLimit(memory)
+	// Files are read and written on as many cores as the process may use.
+	if f.Threads > 0 && int(f.Threads) < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(int(f.Threads))
+	}
 	configured := func(c *client.Client) (T, error) {
 		c.NoCache, c.MaxWorkers, c.Detach = f.NoCache, int(f.MaxWorkers), f.Detach
 		c.Label = strings.Join(os.Args[1:], " ")
