@@ -41,8 +41,8 @@ func Ensure(dir string) (made bool, err error) {
 	if exists(certificatePath(dir, serverAuthority)) {
 		return false, nil
 	}
-	if files, _ := filepath.Glob(filepath.Join(dir, "*.pem")); len(files) > 0 {
-		return false, fmt.Errorf("%s: holds %s but no ca.pem; add that, or name an empty folder", dir, filepath.Base(files[0]))
+	if files, _ := fs.Glob(os.DirFS(dir), "*.pem"); len(files) > 0 {
+		return false, fmt.Errorf("%s: holds %s but no ca.pem; add that, or name an empty folder", dir, files[0])
 	}
 	pairs := map[string]tls.Certificate{}
 	for _, name := range []string{clientAuthority, serverAuthority} {
