@@ -16,7 +16,7 @@ const (
 	failAt           = 3 * crashSuspicion
 	// A broken link looks like a death, so a task at its last strike is held until its workers are gone for certain, or
 	// are back. If neither happens within this time, it runs again.
-	remand = time.Minute
+	longestHold = time.Minute
 )
 
 type loss struct {
@@ -46,7 +46,7 @@ func (t *task) isolated() bool {
 func (s *Scheduler) blame(t *task, worker string, crashed bool) {
 	t.losses, s.suspects[t.ID] = append(t.losses, loss{worker: worker, crashed: crashed}), t
 	if all, _ := t.suspicion(); all >= failAt {
-		t.heldUntil = s.now + remand
+		t.heldUntil = s.now + longestHold
 	}
 }
 

@@ -155,7 +155,7 @@ func TestLimitsHoldAndWorkEnds(t *testing.T) {
 			},
 		})
 		join(t)
-		s.Tick(now + remand)
+		s.Tick(now + longestHold)
 		for range 4 * len(sizes) {
 			decide()
 			for _, name := range names {
