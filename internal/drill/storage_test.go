@@ -3,6 +3,7 @@
 package drill
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -13,8 +14,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 
+	"github.com/connectome/connectome/internal/job/jobtest"
+	"github.com/connectome/connectome/internal/job/local"
+	"github.com/connectome/connectome/internal/store"
 	"github.com/connectome/connectome/internal/store/bucket"
 	"github.com/connectome/connectome/internal/store/storetest"
+	drillpb "github.com/connectome/connectome/proto/connectome/drill/v1"
 )
 
 // startS3 returns a link to a SeaweedFS that has the bucket "lab", and the options of a URL that leads through it.
@@ -96,13 +101,29 @@ func TestS3(t *testing.T) {
 	}
 }
 
-func TestAFullDiskLosesNothing(t *testing.T) {
-	t.Parallel()
-	r, disk := newRig(t), t.TempDir()
+// smallDisk returns a folder that holds 4 MiB.
+func smallDisk(t *testing.T) string {
+	disk := t.TempDir()
 	if output, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk).CombinedOutput(); err != nil {
 		t.Skipf("a small disk takes Linux and the right to mount: %s", output)
 	}
 	t.Cleanup(func() { check(exec.Command("umount", disk).Run()) })
+	return disk
+}
+
+// A sweep ends on ErrFull, where it goes on past any failure of a point's own.
+func TestAFullScratchFolderIsAFullDisk(t *testing.T) {
+	t.Parallel()
+	r := jobtest.Runner(t, local.Options{Scratch: smallDisk(t)})
+	_, err := runDrill(t.Context(), r, &drillpb.Drill{Rounds: 1, Width: 1, Step: &drillpb.Step{OutputSize: 5 << 20}})
+	if !errors.Is(err, store.ErrFull) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFullDiskLosesNothing(t *testing.T) {
+	t.Parallel()
+	r, disk := newRig(t), smallDisk(t)
 	r.coordinator("--store", disk)
 	r.worker("--store", disk)
 	c, d := r.dial(), newDrill(1, 1, 8, 0)

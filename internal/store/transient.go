@@ -65,7 +65,7 @@ func (s *Transient) Read(_ context.Context, blob *pb.Blob, offset, length int64,
 func (s *Transient) Create(context.Context) (Writer, error) {
 	f, err := os.CreateTemp(s.scratch, "connectome-spill-")
 	if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	_ = os.Remove(f.Name()) // Windows refuses while the file is open, so discard tries again
 	return &spill{store: s, file: f}, nil
@@ -108,7 +108,7 @@ type spill struct {
 func (w *spill) Write(p []byte) (int, error) {
 	n, err := w.file.Write(p)
 	w.size += int64(n)
-	return n, err
+	return n, explain(err)
 }
 
 func (w *spill) Commit() (*pb.Blob, error) {
