@@ -32,6 +32,8 @@ type clusterSession struct {
 	mu     sync.Mutex
 	inputs map[string]*sessionInput // by digest
 	jobs   []sessionJob
+	// remaking lets one reader at a time follow the jobs, so that Progress is called by one goroutine at a time.
+	remaking sync.Mutex
 }
 
 type sessionInput struct {
@@ -138,15 +140,24 @@ func (s *clusterSession) Read(ctx context.Context, blob *pb.Blob, offset, length
 		if !errors.Is(err, store.ErrLost) || repairs == maxRepairs {
 			return data, err
 		}
-		s.mu.Lock()
-		jobs := slices.Clone(s.jobs)
-		s.mu.Unlock()
-		for _, j := range jobs {
-			if _, err := s.await(ctx, j); err != nil {
-				return nil, fmt.Errorf("making a damaged result again: %w", err)
-			}
+		if err := s.remakeResults(ctx); err != nil {
+			return nil, fmt.Errorf("making a damaged result again: %w", err)
 		}
 	}
+}
+
+func (s *clusterSession) remakeResults(ctx context.Context) error {
+	s.remaking.Lock()
+	defer s.remaking.Unlock()
+	s.mu.Lock()
+	jobs := slices.Clone(s.jobs)
+	s.mu.Unlock()
+	for _, j := range jobs {
+		if _, err := s.await(ctx, j); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (*clusterSession) Close() error { return nil }

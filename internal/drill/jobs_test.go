@@ -7,9 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/connectome/connectome/client"
 	"github.com/connectome/connectome/internal/store"
 	drillpb "github.com/connectome/connectome/proto/connectome/drill/v1"
 	pb "github.com/connectome/connectome/proto/connectome/v1"
@@ -152,4 +155,36 @@ func TestDamagedBlobsAreMadeAgain(t *testing.T) {
 	if !bytes.Equal(must(os.ReadFile(filepath.Join(r.dir, digest))), want) {
 		t.Error("a damaged result was fetched")
 	}
+}
+
+// An experiment's files are fetched side by side.
+func TestReadersOfADamagedResultTellOfProgressInTurn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.coordinator()
+	r.worker()
+	c := r.dial()
+	var telling atomic.Int32
+	c.Progress = func(*pb.Progress) {
+		if telling.Add(1) > 1 {
+			t.Error("Progress is called by two goroutines at once")
+		}
+		time.Sleep(20 * time.Millisecond)
+		telling.Add(-1)
+	}
+	check(c.InSession(r.ctx, func(s client.Session) error {
+		must(s.Put(r.ctx, input))
+		blob := must(s.Execute(r.ctx, newDrill(1, 1, 1, 0))).(*drillpb.Product).GetBlob()
+		damage(filepath.Join(r.blobs(), blob.GetDigest()), 0)
+		var reading sync.WaitGroup
+		for range 8 {
+			reading.Go(func() {
+				if _, err := store.ReadAll(r.ctx, s, blob); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		reading.Wait()
+		return nil
+	}))
 }
