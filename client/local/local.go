@@ -5,6 +5,8 @@ package local
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -13,6 +15,7 @@ import (
 	_ "github.com/connectome/connectome/internal/job/catalog" // defines every kind
 	runner "github.com/connectome/connectome/internal/job/local"
 	"github.com/connectome/connectome/internal/store"
+	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
 // Options bound each job. The zero value uses the whole machine.
@@ -38,15 +41,48 @@ func (b backend) Begin(_ context.Context, s client.SessionOptions) (client.Sessi
 	if err != nil {
 		return nil, err
 	}
-	return session{r}, nil
+	return &session{Runner: r, keeps: o.Cache != ""}, nil
 }
 
 func (backend) Close() error { return nil }
 
-type session struct{ *runner.Runner }
+type session struct {
+	*runner.Runner
+	// keeps says that blobs are in a cache, where an earlier run's may have been damaged since.
+	keeps bool
 
-// Execute runs the job again while it meets new damage: reading a damaged blob removes it, and its task then runs anew.
-func (s session) Execute(ctx context.Context, spec proto.Message) (proto.Message, error) {
+	mu       sync.Mutex
+	executed []proto.Message
+}
+
+func (s *session) Execute(ctx context.Context, spec proto.Message) (proto.Message, error) {
+	result, err := s.run(ctx, spec)
+	if err == nil && s.keeps {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.executed = append(s.executed, spec)
+	}
+	return result, err
+}
+
+// Read has a damaged result made again.
+func (s *session) Read(ctx context.Context, blob *pb.Blob, offset, length int64, buffer []byte) ([]byte, error) {
+	data, err := s.Runner.Read(ctx, blob, offset, length, buffer)
+	if !errors.Is(err, store.ErrLost) {
+		return data, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, spec := range s.executed {
+		if _, err := s.run(ctx, spec); err != nil {
+			return nil, fmt.Errorf("making a damaged result again: %w", err)
+		}
+	}
+	return s.Runner.Read(ctx, blob, offset, length, buffer)
+}
+
+// run starts the job over while it meets new damage: reading a damaged blob removes it, and its task then runs anew.
+func (s *session) run(ctx context.Context, spec proto.Message) (proto.Message, error) {
 	seen := map[string]bool{}
 	for {
 		result, err := job.RunJob(ctx, s.Runner, spec)

@@ -180,6 +180,14 @@ func (s *Folder) Delete(_ context.Context, entry Entry) error {
 	return nil
 }
 
+// DiscardUnfinished removes what killed writers left. Nobody may be writing to the folder.
+func (s *Folder) DiscardUnfinished() {
+	names, _ := fs.Glob(os.DirFS(s.dir), atomicfile.Prefix+"*")
+	for _, name := range names {
+		_ = os.Remove(filepath.Join(s.dir, name))
+	}
+}
+
 // Enrol implements [Managed].
 func (s *Folder) Enrol(_ context.Context, cluster, note string) error {
 	dir := filepath.Join(s.dir, ClustersFolder)

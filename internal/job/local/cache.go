@@ -52,6 +52,7 @@ func openCache(dir string, memory int64) (*cache, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w; delete it to compute everything again", path, err)
 	}
+	blobs.DiscardUnfinished() // the database's lock keeps other runs out
 	results.MaxBatchDelay = time.Millisecond
 	return &cache{blobs: blobs, reads: store.NewCache(min(memory/8, mostKeptBytes)), syncing: semaphore.NewWeighted(mostSyncing), results: results}, nil
 }
