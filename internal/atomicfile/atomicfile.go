@@ -11,22 +11,44 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 )
 
 // Prefix starts the name of a file until it is committed.
 const Prefix = ".partial-"
 
 // File is a hidden file that Commit gives its name.
-type File struct{ *os.File }
+type File struct {
+	file *os.File
+	// The disk has been told to write the first flushed of the written bytes.
+	written, flushed int64
+}
 
 // Create starts a file in dir. The caller must Abort it, which does nothing after Commit.
-func Create(dir string, perm fs.FileMode) (File, error) {
+func Create(dir string, perm fs.FileMode) (*File, error) {
 	f, err := os.OpenFile(filepath.Join(dir, Prefix+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
-	return File{f}, err
+	return &File{file: f}, err
+}
+
+// Write sets the disk to work as it goes, so that the sync at the end has little to wait for.
+func (f *File) Write(p []byte) (int, error) {
+	const interval = 4 << 20
+	start := f.written
+	for piece := range slices.Chunk(p, interval) {
+		n, err := f.file.Write(piece)
+		if f.written += int64(n); err != nil {
+			return int(f.written - start), err
+		}
+		if f.written-f.flushed >= interval {
+			startWriteback(f.file, f.flushed, interval)
+			f.flushed += interval
+		}
+	}
+	return len(p), nil
 }
 
 // Commit syncs the file and moves it to path, which must be on the same file system.
-func (f File) Commit(path string) error {
+func (f *File) Commit(path string) error {
 	if err := f.Place(path); err != nil {
 		return err
 	}
@@ -34,11 +56,11 @@ func (f File) Commit(path string) error {
 }
 
 // Place is Commit for a caller that syncs the folder itself, once for many files.
-func (f File) Place(path string) error {
-	if err := errors.Join(f.Sync(), f.Close()); err != nil {
+func (f *File) Place(path string) error {
+	if err := errors.Join(f.file.Sync(), f.file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), path)
+	return os.Rename(f.file.Name(), path)
 }
 
 // SyncFolder makes the names in a folder durable.
@@ -54,9 +76,9 @@ func SyncFolder(path string) error {
 }
 
 // Abort discards the file.
-func (f File) Abort() {
-	_ = f.Close()
-	_ = os.Remove(f.Name())
+func (f *File) Abort() {
+	_ = f.file.Close()
+	_ = os.Remove(f.file.Name())
 }
 
 // Write replaces path with what fill writes, or leaves it as it was.

@@ -29,7 +29,7 @@ func (d *Deferred) Put(ctx context.Context, data []byte) (*pb.Blob, error) {
 
 // Create implements [Store].
 func (d *Deferred) Create(context.Context) (Writer, error) {
-	return d.folder.create(func(f atomicfile.File, blob *pb.Blob) error {
+	return d.folder.create(func(f *atomicfile.File, blob *pb.Blob) error {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if d.placing == nil {

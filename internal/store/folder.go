@@ -101,7 +101,7 @@ func (s *Folder) Read(ctx context.Context, blob *pb.Blob, offset, length int64, 
 
 // Create implements [Store]. Commit returns once the blob is synced.
 func (s *Folder) Create(context.Context) (Writer, error) {
-	return s.create(func(f atomicfile.File, blob *pb.Blob) error {
+	return s.create(func(f *atomicfile.File, blob *pb.Blob) error {
 		if err := s.place(f, blob); err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (s *Folder) Create(context.Context) (Writer, error) {
 	})
 }
 
-func (s *Folder) place(f atomicfile.File, blob *pb.Blob) error {
+func (s *Folder) place(f *atomicfile.File, blob *pb.Blob) error {
 	err := f.Place(s.path(blob))
 	if err != nil {
 		f.Abort()
@@ -133,7 +133,7 @@ func (s *Folder) syncNames() error {
 }
 
 // create returns a writer that hands its finished file over to finish.
-func (s *Folder) create(finish func(atomicfile.File, *pb.Blob) error) (Writer, error) {
+func (s *Folder) create(finish func(*atomicfile.File, *pb.Blob) error) (Writer, error) {
 	f, err := atomicfile.Create(s.dir, 0o666)
 	if err != nil {
 		return nil, explain(err)

@@ -8,19 +8,14 @@ import (
 	pb "github.com/connectome/connectome/proto/connectome/v1"
 )
 
-const (
-	// A writer asks for the free space once in this many bytes.
-	spaceCheckInterval = 16 << 20
-	// It sets the disk to work once in this many, so that the sync at its end has little to wait for.
-	writebackInterval = 16 * BlockSize
-)
+// A writer asks for the free space once in this many bytes.
+const spaceCheckInterval = 16 << 20
 
 type folderWriter struct {
 	store   *Folder
-	file    atomicfile.File
-	finish  func(atomicfile.File, *pb.Blob) error // nil once it has the file
+	file    *atomicfile.File
+	finish  func(*atomicfile.File, *pb.Blob) error // nil once it has the file
 	hasher  Hasher
-	flushed int64 // bytes that the disk has been told to write
 	allowed int64 // bytes that may be written before the free space is asked for again
 }
 
@@ -38,10 +33,6 @@ func (w *folderWriter) Write(p []byte) (int, error) {
 			return 0, explain(err)
 		}
 		_, _ = w.hasher.Write(piece)
-		if w.hasher.size-w.flushed >= writebackInterval {
-			startWriteback(w.file.File, w.flushed, writebackInterval)
-			w.flushed += writebackInterval
-		}
 	}
 	return len(p), nil
 }

@@ -34,8 +34,10 @@ func (*bench) measured(args ...string) (seconds, peak float64, output []byte) {
 }
 
 // onNewCluster times the binary against two workers that are ready, and whose store is empty.
+// The store stays until the area ends, as a real one would: ext4 is slow to make files just after many were deleted.
 func (b *bench) onNewCluster(args ...string) (seconds float64, output []byte) {
-	up := exec.Command(*binary, "up", "--workers=2", "--certs=certs", "--", "sh", "-c", "echo $CONNECTOME_COORDINATOR; cat")
+	up := exec.Command(*binary, "up", "--workers=2", "--certs=certs", "--data", must(os.MkdirTemp(".", "cluster-")),
+		"--", "sh", "-c", "echo $CONNECTOME_COORDINATOR; cat")
 	up.Stderr = os.Stderr
 	untilClosed, ready := must(up.StdinPipe()), must(up.StdoutPipe())
 	check(up.Start())

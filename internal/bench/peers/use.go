@@ -130,10 +130,10 @@ func (u use) throughLibrary() (seconds, number float64) {
 	}), number
 }
 
-// steady returns the least of some times. It takes no more of them once they add up to a second.
+// steady returns the least of some times. It takes no more of them once they add up to a second and a half.
 func steady(most int, seconds func() float64) float64 {
 	least, total := math.Inf(1), 0.0
-	for run := 0; run < most && total < 1; run++ {
+	for run := 0; run < most && total < 1.5; run++ {
 		s := seconds()
 		least, total = min(least, s), total+s
 	}
